@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(stoker VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Runs compute kernels on any device")
+
+option(STOKER_BUILD_CLI "Build the stoker command" ON)
+option(STOKER_BUILD_TESTS "Build the tests and examples" OFF)
+option(STOKER_BUILD_BENCH "Build the races against other libraries" OFF)
+option(STOKER_WITH_CUDA "Build the CUDA back end if cuda.h is found" ON)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
+
+add_subdirectory(src)
+if(STOKER_BUILD_CLI)
+  add_subdirectory(cli)
+endif()
+if(STOKER_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(STOKER_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()
+
+include(cmake/Install.cmake)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "stoker/argument.hpp"
+#include "stoker/event.hpp"
+#include "stoker/extent.hpp"
+
+namespace stoker {
+
+/// How to run a kernel. Give either `grid` or `global`; a size of 0 runs nothing.
+struct Launch {
+  /// The number of groups. It needs `block`, unless the kernel fixes its own.
+  Extent grid{};
+  /// The exact number of work items. `block` must divide it; if not given, one that does is chosen.
+  Extent global{};
+  /// Work items in a group.
+  Extent block{};
+  /// CUDA's dynamic shared memory. Sizes over 48 KiB need nothing more.
+  std::size_t shared_bytes = 0;
+  /// Groups in a cluster. It must divide the grid.
+  Extent cluster{};
+  /// All groups run at once, so they can wait for each other.
+  bool cooperative = false;
+  /// The kernel may start before the one ahead of it ends, and waits with `griddepcontrol.wait`.
+  /// Where the device cannot overlap them, it starts after.
+  bool dependent = false;
+  std::vector<Event> wait_for{};
+  /// Buffers that the kernel reaches through pointers in memory or in a struct. They are ordered
+  /// and kept alive like arguments, and count as written unless marked read_only().
+  std::vector<Argument> indirect{};
+};
+
+}  // namespace stoker

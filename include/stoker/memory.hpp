@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+
+namespace stoker {
+
+enum class MemoryKind {
+  device,  ///< Fastest for kernels. The host reaches it by copying.
+  host,    ///< Pinned host memory, which kernels and copies reach over the bus.
+  shared,  ///< Moves to the side that uses it.
+};
+
+struct AllocationOptions {
+  MemoryKind kind = MemoryKind::device;
+  /// A power of two. Every allocation already has DeviceProperties::alignment.
+  std::size_t alignment = 0;
+  /// A hint that the memory is streamed through and need not be cached.
+  bool uncached = false;
+  /// Insists on an address. It matters on discrete OpenCL devices, where other buffers have none.
+  bool addressable = false;
+};
+
+/// Hints about shared memory. They never change a result.
+enum class Advice { normal, read_mostly, prefer_device, prefer_host };
+
+enum class Location { device, host };
+
+/// A driver's name for memory: an address, or a `cl_mem` as `handle`.
+struct NativeMemory {
+  void* address = nullptr;
+  void* handle = nullptr;
+};
+
+/// A driver's name for a device: a `CUcontext` alone, or a `cl_context` and a `cl_device_id`.
+struct NativeDevice {
+  void* context = nullptr;
+  void* device = nullptr;
+
+  bool operator==(const NativeDevice&) const = default;
+};
+
+}  // namespace stoker

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stoker/device.hpp"
+#include "stoker/signature.hpp"
+#include "stoker/source.hpp"
+
+namespace stoker {
+
+namespace runtime {
+class ModuleState;
+struct KernelState;
+}  // namespace runtime
+
+/// A kernel on one device. It keeps its module alive and holds no arguments, so threads can share
+/// it.
+class Kernel {
+ public:
+  const Signature& signature() const;
+  const KernelProperties& properties() const;
+  Device device() const;
+
+ private:
+  friend runtime::Access;
+  explicit Kernel(std::shared_ptr<runtime::KernelState> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<runtime::KernelState> state_;
+};
+
+/// Compiled code on one device. It lives until its handles are gone and its launches are done.
+class Module {
+ public:
+  const std::vector<Signature>& signatures() const;
+  /// By name, or by symbol where C++ overloads share a name.
+  Kernel kernel(std::string_view name) const;
+  /// The module's only kernel. Throws, with their names, if there are several.
+  Kernel kernel() const;
+  /// The compiler's warnings.
+  const std::string& build_log() const;
+
+ private:
+  friend runtime::Access;
+  explicit Module(std::shared_ptr<runtime::ModuleState> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<runtime::ModuleState> state_;
+};
+
+/// Compiles code for a device, or takes it from the kernel cache.
+Module build_module(const Device& device, const Source& source, const BuildOptions& options = {});
+
+/// build_module for a file.
+Module load_module(const Device& device, const std::filesystem::path& path,
+                   const BuildOptions& options = {});
+
+struct CacheStatistics {
+  std::size_t memory_hits = 0;
+  std::size_t disk_hits = 0;
+  std::size_t builds = 0;
+};
+
+/// How this process's modules were obtained.
+CacheStatistics cache_statistics();
+
+}  // namespace stoker

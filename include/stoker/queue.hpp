@@ -1,0 +1,104 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <ranges>
+#include <span>
+#include <type_traits>
+
+#include "stoker/command_list.hpp"
+#include "stoker/device.hpp"
+#include "stoker/launch.hpp"
+#include "stoker/module.hpp"
+
+namespace stoker {
+
+namespace runtime {
+class Timeline;
+}  // namespace runtime
+
+/// Runs work on one device in the order of submission. Calls return without waiting unless they say
+/// otherwise. Copies share the queue; dropping the last one neither waits nor cancels.
+class Queue {
+ public:
+  bool operator==(const Queue&) const = default;
+
+  Device device() const;
+  /// The `CUstream` or `cl_command_queue`, valid while this queue lives.
+  void* native() const;
+
+  /// Uninitialised memory, which earlier work on this queue may still be using. That is safe for
+  /// all work submitted through Stoker or to native().
+  Buffer allocate(std::size_t size, const AllocationOptions& options = {}) const;
+
+  /// Checks the arguments against the kernel's signature and queues it.
+  void launch(const Kernel& kernel, const Launch& launch,
+              std::span<const Argument> arguments) const;
+
+  template <class... Args>
+    requires(!(std::ranges::range<Args> || ...))
+  void launch(const Kernel& kernel, const Launch& launch, const Args&... args) const {
+    const std::array<Argument, sizeof...(Args)> arguments{Argument(args)...};
+    this->launch(kernel, launch, std::span<const Argument>{arguments});
+  }
+
+  /// Copies between buffers of one size, which may overlap. One of them may be on another device;
+  /// if the two cannot reach each other, the copy goes through the host and the call waits for it.
+  void copy(const Buffer& to, const Buffer& from) const;
+
+  /// Copies from ordinary memory, which the caller may reuse on return. Above 64 KiB it may wait
+  /// for earlier work. A capture keeps the bytes as they are now.
+  template <std::ranges::contiguous_range Range>
+  void write(const Buffer& to, const Range& from) const {
+    write_bytes(to, std::as_bytes(std::span{from}));
+  }
+
+  /// Copies to ordinary memory, and waits.
+  template <std::ranges::contiguous_range Range>
+  void read(Range&& to, const Buffer& from) const {
+    read_bytes(std::as_writable_bytes(std::span{to}), from);
+  }
+
+  /// Repeats a pattern of any size that divides the buffer's.
+  void fill_bytes(const Buffer& buffer, std::span<const std::byte> pattern) const;
+  template <class T>
+  void fill(const Buffer& buffer, const T& value) const {
+    static_assert(std::is_trivially_copyable_v<T> && !std::ranges::view<T>);
+    fill_bytes(buffer, std::as_bytes(std::span{&value, 1}));
+  }
+  void set(const Buffer& buffer, std::uint8_t byte) const { fill(buffer, byte); }
+  void zero(const Buffer& buffer) const { set(buffer, 0); }
+
+  /// A hint to move shared memory ahead of its use.
+  void prefetch(const Buffer& buffer, Location to = Location::device) const;
+
+  /// Later commands wait for earlier ones. Only an unordered capture needs it.
+  void barrier() const;
+  /// An event that is done when all work so far is. One made in a capture only orders that list.
+  Event event() const;
+  /// Later work waits for the event; the host does not.
+  void wait_for(const Event& event) const;
+  /// The host waits for all work so far, and gets the errors that it raised.
+  void wait() const;
+
+  /// Records what `record` submits from this thread, without running it. Array operations on this
+  /// device are recorded too, and the list owns their temporaries. Waiting, reading on the host and
+  /// using another queue are errors there.
+  CommandList capture(const std::function<void()>& record,
+                      const CaptureOptions& options = {}) const;
+  void submit(const CommandList& list) const;
+
+ private:
+  friend runtime::Access;
+  explicit Queue(std::shared_ptr<runtime::Timeline> timeline) : timeline_(std::move(timeline)) {}
+
+  void write_bytes(const Buffer& to, std::span<const std::byte> from) const;
+  void read_bytes(std::span<std::byte> to, const Buffer& from) const;
+
+  std::shared_ptr<runtime::Timeline> timeline_;
+};
+
+}  // namespace stoker

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "stoker/device.hpp"
+#include "stoker/error.hpp"
+#include "stoker/module.hpp"
+#include "stoker/queue.hpp"
+#include "stoker/tensor_map.hpp"

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "stoker/buffer.hpp"
+#include "stoker/dtype.hpp"
+
+namespace stoker {
+
+/// A tiled view of a buffer for NVIDIA's tensor memory accelerator. Axes are listed innermost
+/// first. Elements outside `shape` read as zero.
+struct TensorLayout {
+  DType dtype = DType::float32;
+  std::vector<std::uint64_t> shape{};
+  /// Bytes between neighbours on each axis but the innermost; multiples of 16.
+  std::vector<std::uint64_t> strides{};
+  /// The shape of one tile.
+  std::vector<std::uint32_t> box{};
+  /// 0, 32, 64 or 128.
+  std::size_t swizzle_bytes = 0;
+};
+
+/// A `CUtensorMap`, which a kernel takes by value. It holds the buffer's address and no reference,
+/// so list the buffer in Launch::indirect.
+struct alignas(64) TensorMap {
+  std::array<std::byte, 128> bytes;
+};
+
+/// Needs DeviceProperties::tensor_maps.
+TensorMap make_tensor_map(const Buffer& buffer, const TensorLayout& layout);
+
+}  // namespace stoker

@@ -1,0 +1,28 @@
+#pragma once
+
+// Turns a translation unit into something the CUDA driver loads. It needs no GPU and no CUDA
+// header.
+
+#include <string>
+
+#include "backends/backend.hpp"
+#include "formats/translation_unit.hpp"
+
+namespace stoker::cuda {
+
+/// Two rules hold for the kernels in `image` that came from OpenCL C:
+/// - a `local` parameter is a 4-byte offset into the launch's dynamic shared memory;
+/// - a kernel may have one empty parameter after those in its signature.
+struct CompiledImage {
+  std::string image;  ///< A cubin, or PTX for the driver to compile.
+  backend::ModuleInfo info;
+};
+
+/// `capability` is 90 for sm_90. Source goes through NVRTC; PTX and cubins are only read.
+CompiledImage compile(const formats::TranslationUnit& unit, int capability);
+
+/// NVRTC's version, and a hash of all that compile() adds to a source in this language.
+/// Throws an Error that says what to install if the language needs NVRTC and it is missing.
+std::string compiler_identity(Language language);
+
+}  // namespace stoker::cuda

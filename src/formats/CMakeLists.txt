@@ -1,0 +1,1 @@
+stoker_add_layer(formats names.cpp)

@@ -1,0 +1,2 @@
+stoker_add_layer(support error.cpp files.cpp hash.cpp process.cpp shared_library.cpp text.cpp)
+target_include_directories(stoker_support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

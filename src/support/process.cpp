@@ -1,0 +1,34 @@
+#include "support/process.hpp"
+
+#include <pthread.h>
+
+#include <atomic>
+
+#include "support/error.hpp"
+
+namespace stoker {
+namespace {
+
+std::atomic<bool> forked{false};
+std::atomic<bool> exiting{false};
+
+}  // namespace
+
+void watch_for_fork() {
+  [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, [] { forked = true; });
+}
+
+bool is_forked_child() { return forked.load(std::memory_order_relaxed); }
+
+void check_not_forked() {
+  if (!is_forked_child()) return;
+  fail(ErrorCode::unsupported,
+       "drivers do not survive fork(), and the parent of this process had used one; fork before "
+       "the first use of a device, or start the child with exec");
+}
+
+void begin_exit() { exiting = true; }
+
+bool drivers_usable() { return !is_forked_child() && !exiting.load(std::memory_order_relaxed); }
+
+}  // namespace stoker

@@ -1,0 +1,26 @@
+#pragma once
+
+namespace stoker {
+
+/// One instance that is never destroyed, so static objects can use it while the process exits.
+template <class T>
+T& immortal() {
+  static T* const instance = new T();
+  return *instance;
+}
+
+/// Called before a driver is first used. A child forked after this cannot use drivers.
+void watch_for_fork();
+
+/// Throws in a forked child, whose copy of a driver has lost its threads and may hold dead locks.
+void check_not_forked();
+
+bool is_forked_child();
+
+/// Marks the start of exit, after which drivers may tear themselves down at any time.
+void begin_exit();
+
+/// False in a forked child and during exit. Destructors then leave driver objects to the system.
+bool drivers_usable();
+
+}  // namespace stoker

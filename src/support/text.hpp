@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace stoker {
+
+std::string to_lower(std::string_view text);
+
+std::string_view trim(std::string_view text);
+
+/// "512 B", "1.5 MiB".
+std::string format_bytes(std::size_t bytes);
+
+/// The items of a range, each turned into text by `describe`, with `separator` between them.
+template <class Range, class Describe = std::identity>
+std::string join(const Range& items, std::string_view separator, Describe describe = {}) {
+  std::string text;
+  std::string_view before;
+  for (const auto& item : items) {
+    text += before;
+    text += std::invoke(describe, item);
+    before = separator;
+  }
+  return text;
+}
+
+}  // namespace stoker
