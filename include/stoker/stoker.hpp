@@ -3,5 +3,7 @@
 #include "stoker/device.hpp"
 #include "stoker/error.hpp"
 #include "stoker/module.hpp"
+#include "stoker/npy.hpp"
+#include "stoker/ops.hpp"
 #include "stoker/queue.hpp"
 #include "stoker/tensor_map.hpp"

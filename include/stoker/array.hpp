@@ -1,0 +1,131 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <ranges>
+#include <span>
+#include <vector>
+
+#include "stoker/queue.hpp"
+#include "stoker/shape.hpp"
+
+namespace stoker {
+
+/// Python's `start:stop:step`. Negative indices count from the end, and those past it are clipped.
+struct Slice {
+  std::optional<std::ptrdiff_t> start{};
+  std::optional<std::ptrdiff_t> stop{};
+  std::ptrdiff_t step = 1;
+};
+
+/// Elements of one type on a device, with a shape and strides. It is a handle: copies and views
+/// share the storage, which is ordered and kept alive as any Buffer is.
+///
+/// Members that move data do so on the device's default queue.
+class Array {
+ public:
+  /// A handle to nothing. Only the test for null may be used.
+  Array() = default;
+
+  /// The start of `buffer`, in C order.
+  Array(const Buffer& buffer, DType dtype, const Shape& shape);
+  /// Any layout within `buffer`, whose first element is `offset` elements in.
+  Array(const Buffer& buffer, DType dtype, const Shape& shape, const Strides& strides,
+        std::size_t offset = 0);
+
+  explicit operator bool() const { return static_cast<bool>(buffer_); }
+
+  Device device() const;
+  DType dtype() const { return dtype_; }
+  const Shape& shape() const { return shape_; }
+  const Strides& strides() const { return strides_; }
+  std::size_t rank() const { return shape_.size(); }
+  /// The number of elements.
+  std::size_t size() const { return size_; }
+  /// Whether the elements are in C order with no gaps.
+  bool is_contiguous() const { return contiguous_; }
+
+  /// The bytes from the lowest element to the highest.
+  const Buffer& buffer() const { return buffer_; }
+  /// Elements from the start of buffer() to the first one: 0 unless a stride is negative.
+  std::size_t offset() const { return offset_; }
+
+  /// Passes the elements to a kernel, whose parameter must point to their type. An array that is
+  /// not contiguous is refused.
+  operator Argument() const;
+
+  /// The same elements in C order, with another shape, of which one size may be -1. It is a view
+  /// of a contiguous array and a copy of any other.
+  Array reshape(const Shape& shape) const;
+  /// A view with the axes reversed.
+  Array transpose() const;
+  /// A view whose axis `i` is this array's `axes[i]`.
+  Array transpose(const Axes& axes) const;
+  /// A view of part of one axis.
+  Array slice(int axis, const Slice& range) const;
+  /// A view that repeats the elements by NumPy's broadcasting rule. Operations do not write to it.
+  Array broadcast_to(const Shape& shape) const;
+
+  /// A contiguous array with its own storage.
+  Array copy() const;
+
+  /// Waits, and copies the elements in C order to memory of the same type and size.
+  template <Element T, std::size_t N>
+  void copy_to(std::span<T, N> to) const {
+    read(std::as_writable_bytes(to), dtype_of<T>);
+  }
+  /// copy_to for a type that is known only at run time.
+  void copy_bytes_to(std::span<std::byte> to) const { read(to, dtype_); }
+
+  /// Waits, and returns the elements in C order. `T` must be their type.
+  template <Element T>
+  std::vector<T> to_vector() const {
+    std::vector<T> values(size_);
+    if constexpr (std::is_same_v<T, bool>) {
+      std::vector<unsigned char> bytes(size_);
+      read(std::as_writable_bytes(std::span{bytes}), DType::boolean);
+      values.assign(bytes.begin(), bytes.end());
+    } else {
+      copy_to(std::span{values});
+    }
+    return values;
+  }
+
+ private:
+  friend Array empty(const Queue& queue, const Shape& shape, DType dtype);
+
+  Array view(const Shape& shape, const Strides& strides, std::ptrdiff_t shift = 0) const;
+  void read(std::span<std::byte> to, DType dtype) const;
+
+  Buffer buffer_;
+  std::size_t offset_ = 0;
+  std::size_t size_ = 0;
+  Shape shape_;
+  Strides strides_;
+  DType dtype_ = DType::float32;
+  bool contiguous_ = true;
+};
+
+/// A contiguous array that is not initialised, from Queue::allocate.
+Array empty(const Queue& queue, const Shape& shape, DType dtype = DType::float32);
+Array empty(const Device& device, const Shape& shape, DType dtype = DType::float32);
+
+/// Copies elements in C order from ordinary memory, which the caller may reuse on return.
+Array from_bytes(const Device& device, std::span<const std::byte> bytes, const Shape& shape,
+                 DType dtype);
+
+/// from_bytes for a vector, span or array of numbers.
+template <std::ranges::contiguous_range Range>
+  requires Element<std::ranges::range_value_t<Range>>
+Array asarray(const Device& device, const Range& values, const Shape& shape) {
+  return from_bytes(device, std::as_bytes(std::span{values}), shape,
+                    dtype_of<std::ranges::range_value_t<Range>>);
+}
+
+/// The same, with one axis.
+template <std::ranges::contiguous_range Range>
+Array asarray(const Device& device, const Range& values) {
+  return asarray(device, values, {std::ranges::size(values)});
+}
+
+}  // namespace stoker

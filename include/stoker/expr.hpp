@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "stoker/operation.hpp"
+
+namespace stoker {
+
+namespace ops {
+struct ExprNode;
+class Evaluator;
+}  // namespace ops
+
+/// A graph of element-wise operations on numbered inputs. It has no device, shape or type until a
+/// Fused applies it. It cannot change, and copies share it. ops.hpp has its functions and
+/// operators.
+class Expr {
+ public:
+  /// The operand at this position in the call, which may be an array or a scalar.
+  static Expr input(std::size_t index);
+
+  /// A constant. It reaches the kernel as an argument, so another value needs no new kernel.
+  Expr(const Scalar& constant);
+  template <Number T>
+  Expr(T constant) : Expr(Scalar(constant)) {}
+
+  /// An element-wise operation, which must outlive the graph as those in the table do.
+  Expr(const Operation& operation, const std::vector<Expr>& operands);
+
+ private:
+  friend class Fused;
+  explicit Expr(std::shared_ptr<const ops::ExprNode> node) : node_(std::move(node)) {}
+
+  std::shared_ptr<const ops::ExprNode> node_;
+};
+
+/// An Expr that runs as one kernel, built on first use for each device, set of types and kind of
+/// layout. Keep it for later calls. Copies share the kernels, and any thread may call it.
+class Fused {
+ public:
+  /// It takes `arity` operands, or else as many as reach the highest input of `result`.
+  explicit Fused(const Expr& result, std::optional<std::size_t> arity = {});
+
+  /// Queues the kernel and returns its result, to whose shape the operands are broadcast.
+  Array apply(std::span<const Operand> operands, const Options& options = {}) const;
+  Array apply(std::initializer_list<Operand> operands, const Options& options = {}) const {
+    return apply(std::span{operands}, options);
+  }
+
+  template <std::convertible_to<Operand>... Operands>
+  Array operator()(const Operands&... operands) const {
+    return apply({Operand(operands)...});
+  }
+
+ private:
+  std::shared_ptr<const ops::Evaluator> evaluator_;
+};
+
+namespace detail {
+
+template <class Function, std::size_t... Index>
+Fused trace(const Function& function, std::index_sequence<Index...> /*inputs*/) {
+  constexpr std::size_t arity = sizeof...(Index);
+  if constexpr (std::is_invocable_v<const Function&, decltype(Expr::input(Index))...>) {
+    return Fused(function(Expr::input(Index)...), arity);
+  } else {
+    static_assert(arity < 32, "fuse needs a function of 1 to 32 parameters, each auto or Expr");
+    if constexpr (arity < 32) return trace(function, std::make_index_sequence<arity + 1>{});
+  }
+}
+
+}  // namespace detail
+
+/// Calls `function` once, with an Expr for each parameter, and makes what it returns one kernel.
+template <class Function>
+Fused fuse(const Function& function) {
+  return detail::trace(function, std::make_index_sequence<1>{});
+}
+
+}  // namespace stoker
