@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "support/numbers.hpp"
+
+namespace stoker::formats {
+
+/// For OpenCL C or CUDA C++, with all that it includes.
+inline constexpr std::size_t max_source_size = 32 * mib;
+/// For PTX or a cubin.
+inline constexpr std::size_t max_binary_size = 512 * mib;
+
+/// The text with no byte-order mark, and with "\n" at the end of every line. Throws, naming `name`,
+/// if it is not text.
+std::string plain_text(std::string_view text, std::string_view name);
+
+}  // namespace stoker::formats
