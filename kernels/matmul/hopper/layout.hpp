@@ -1,0 +1,44 @@
+// The workspace and launch shapes of the Hopper float32 matmul, shared by its kernels and the host.
+//
+// A "line" is a row of A or a column of B, so both operands are lines of K values. The workspace:
+//   slices    For each panel of 128 lines (A's, then B's) and each block of 64 of K, a plane of
+//             high float16 pieces and a plane of low ones. A slice is stored exactly as wgmma reads
+//             it (K-major, 128-byte swizzle), so a linear bulk copy loads it, with no tensor map.
+//   lines     For each line, padding included, two floats: see `Line` in epilogue.cuh.
+//   rejected  For each patch of C, four bytes: the results that the guard rejected in each quarter.
+// Every run rewrites all that it reads of these, so nothing is cleared between runs.
+#pragma once
+
+namespace stoker::hopper {
+
+constexpr int panel_lines = 128;
+constexpr int block_depth = 64;
+constexpr int plane_bytes = panel_lines * block_depth * 2;
+constexpr int slice_bytes = 2 * plane_bytes;
+// Low pieces are stored this much too large, which gives them the range of the high ones.
+constexpr float low_scale = 0x1p11F;
+// The part of the contract's error bound that the guard lets underflow take.
+constexpr float underflow_share = 0.125F;
+
+// split: a cluster owns a strip of lines, and each of its blocks holds a slab of it at a time.
+// Thin strips let several blocks share an SM, which overlaps their reading and writing.
+constexpr int strip_lines = 8;
+constexpr int split_threads = 32 * strip_lines;
+constexpr int largest_split_cluster = 8;
+// In floats. Both are 1 more than a multiple of 32, to spread lines and blocks of K over the banks.
+constexpr int slab_line_pitch = block_depth + 1;
+constexpr int slab_block_pitch = strip_lines * block_depth + 32 + 1;
+
+// multiply: a pair of blocks takes two panels of A and shares the panels of B.
+constexpr int step_depth = 16;
+constexpr int multiply_threads = 384;
+constexpr int pair_blocks = 2;
+constexpr int ring_slots = 7;
+constexpr int multiply_shared_bytes = ring_slots * (slice_bytes + 16);
+
+// repair: one block for each patch of C.
+constexpr int repair_threads = 128;
+constexpr int patch_rows = 64;
+constexpr int patch_columns = panel_lines;
+
+}  // namespace stoker::hopper

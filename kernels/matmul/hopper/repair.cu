@@ -1,0 +1,171 @@
+// Third pass: recomputes from the caller's A and B the results that the guard rejected, which the
+// second pass left in C as NaN. On ordinary data nearly every block returns at once.
+
+#include "epilogue.cuh"
+#include "layout.hpp"
+#include "operand.cuh"
+
+namespace stoker::hopper {
+
+// Past this many results, recomputing the whole patch is quicker.
+constexpr int most_single_repairs = 16;
+
+struct Patch {
+  Operand a;
+  Operand b;
+  Output c;
+  Index top;
+  Index left;
+};
+
+// By the whole block. It sums in float64, where the order of the terms cannot cause an overflow.
+__device__ void repair_result(const Patch& patch, Index row, Index column) {
+  __shared__ double warp_sums[repair_threads / 32];
+  constexpr int batch = 16;
+  double sum = 0;
+  for (Index first = threadIdx.x; first < patch.a.depth; first += batch * repair_threads) {
+    float a[batch];
+    float b[batch];
+#pragma unroll
+    for (int i = 0; i < batch; ++i) {
+      const Index k = first + i * repair_threads;
+      a[i] = k < patch.a.depth ? *patch.a.at(row, k) : 0;
+      b[i] = k < patch.a.depth ? *patch.b.at(column, k) : 0;
+    }
+#pragma unroll
+    for (int i = 0; i < batch; ++i) sum += double{a[i]} * b[i];
+  }
+  for (int distance = 16; distance > 0; distance /= 2) sum += __shfl_xor_sync(~0u, sum, distance);
+  if (threadIdx.x % 32 == 0) warp_sums[threadIdx.x / 32] = sum;
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    for (int warp = 1; warp < repair_threads / 32; ++warp) sum += warp_sums[warp];
+    patch.c.window(row, column).store(0, 0, static_cast<float>(sum));
+  }
+  __syncthreads();
+}
+
+__device__ void repair_singly(const Patch& patch) {
+  static_assert(repair_threads == patch_columns && patch_rows == 64);
+  __shared__ int found;
+  __shared__ int places[most_single_repairs];
+  if (threadIdx.x == 0) found = 0;
+  __syncthreads();
+
+  // All loads first, so that they are in flight together.
+  unsigned long long rows = 0;
+  const Output::Window column = patch.c.window(patch.top, patch.left + threadIdx.x);
+#pragma unroll
+  for (int i = 0; i < patch_rows; ++i) {
+    rows |= static_cast<unsigned long long>(column.was_rejected(i, 0)) << i;
+  }
+  for (; rows != 0; rows &= rows - 1) {
+    places[atomicAdd(&found, 1)] = (__ffsll(rows) - 1) * patch_columns + threadIdx.x;
+  }
+  __syncthreads();
+  for (int i = 0; i < found; ++i) {
+    repair_result(patch, patch.top + places[i] / patch_columns,
+                  patch.left + places[i] % patch_columns);
+  }
+}
+
+constexpr int stage_depth = 16;
+constexpr int stage_count = 3;
+
+// `stage_depth` of K for a patch's rows or columns. The padding spreads K over the banks.
+template <int lines>
+struct alignas(16) Stage {
+  static constexpr int pitch = lines + 4;
+  float values[stage_depth * pitch];
+
+  // Thread `t` along this side has lines 4 * t to 4 * t + 3 of each half of the patch.
+  __device__ static int line(int t, int i) { return 4 * t + i % 4 + i / 4 * (lines / 2); }
+
+  __device__ void fetch(const Operand& operand, Index first_line, Index k) {
+    Staging<lines, stage_depth, 1, pitch, repair_threads>::fetch(values, operand, first_line, k);
+  }
+  __device__ void read(int k, int t, float (&into)[8]) const {
+#pragma unroll
+    for (int i = 0; i < 8; i += 4) {
+      *reinterpret_cast<float4*>(into + i) =
+          *reinterpret_cast<const float4*>(values + k * pitch + line(t, i));
+    }
+  }
+};
+
+using RowStage = Stage<patch_rows>;
+using ColumnStage = Stage<patch_columns>;
+
+__device__ void add_stage(float (&sums)[8][8], const RowStage& rows, const ColumnStage& columns,
+                          int y, int x) {
+#pragma unroll
+  for (int k = 0; k < stage_depth; ++k) {
+    alignas(16) float a[8];
+    alignas(16) float b[8];
+    rows.read(k, y, a);
+    columns.read(k, x, b);
+#pragma unroll
+    for (int i = 0; i < 8; ++i) {
+#pragma unroll
+      for (int j = 0; j < 8; ++j) sums[i][j] = fmaf(a[i], b[j], sums[i][j]);
+    }
+  }
+}
+
+// The plain float32 loop, in order of K, with 8 x 8 results to a thread.
+__device__ void repair_whole(const Patch& patch) {
+  __shared__ RowStage rows[stage_count];
+  __shared__ ColumnStage columns[stage_count];
+  // A warp is 4 threads high and 8 wide, the shape that reads the least shared memory.
+  const int y = threadIdx.x / 64 * 4 + threadIdx.x % 32 / 8;
+  const int x = threadIdx.x / 32 % 2 * 8 + threadIdx.x % 8;
+  const int steps = ceil_div(patch.a.depth, stage_depth);
+
+  float sums[8][8] = {};
+#pragma unroll 1
+  for (int step = 1 - stage_count; step < steps; ++step) {
+    await_copies<stage_count - 2>();
+    __syncthreads();
+    const int ahead = step + stage_count - 1;
+    if (ahead < steps) {
+      rows[ahead % stage_count].fetch(patch.a, patch.top, Index{ahead} * stage_depth);
+      columns[ahead % stage_count].fetch(patch.b, patch.left, Index{ahead} * stage_depth);
+    }
+    commit_copies();
+    if (step >= 0) add_stage(sums, rows[step % stage_count], columns[step % stage_count], y, x);
+  }
+  const Output::Window c = patch.c.window(patch.top, patch.left);
+#pragma unroll
+  for (int i = 0; i < 8; ++i) {
+#pragma unroll
+    for (int j = 0; j < 8; ++j) c.store(RowStage::line(y, i), ColumnStage::line(x, j), sums[i][j]);
+  }
+}
+
+}  // namespace stoker::hopper
+
+// One block for each patch of C, row by row.
+__global__ void __launch_bounds__(stoker::hopper::repair_threads, 4)
+    hopper_repair(const float* a, long long a_offset, long long a_row_stride,
+                  long long a_column_stride, const float* b, long long b_offset,
+                  long long b_row_stride, long long b_column_stride, long long m, long long n,
+                  long long k, float* c, long long c_offset, long long c_row_stride,
+                  const unsigned char* rejected) {
+  using namespace stoker::hopper;
+  await_previous_kernel();
+  const uchar4 quarters = reinterpret_cast<const uchar4*>(rejected)[blockIdx.x];
+  const int count = quarters.x + quarters.y + quarters.z + quarters.w;
+  if (count == 0) return;
+
+  const unsigned across = ceil_div(n, patch_columns);
+  const Patch patch = {{a + a_offset, m, k, a_row_stride, a_column_stride},
+                       {b + b_offset, n, k, b_column_stride, b_row_stride},
+                       {c + c_offset, m, n, c_row_stride},
+                       Index{blockIdx.x / across} * patch_rows,
+                       Index{blockIdx.x % across} * patch_columns};
+  if (count <= most_single_repairs) {
+    repair_singly(patch);
+  } else {
+    repair_whole(patch);
+  }
+}

@@ -1,0 +1,71 @@
+// Deals the tiles of C to the pairs of blocks in a persistent grid.
+#pragma once
+
+#include "layout.hpp"
+#include "ptx.cuh"
+
+namespace stoker::hopper {
+
+// One panel of A by one or two of B. With an odd number of panels of A, a pair's second block gets
+// an `a_panel` past the end.
+struct Tile {
+  int a_panel;
+  int b_panel;
+  bool wide;
+};
+
+// Wide tiles load less for the same work, so they go first. What would leave the last round short
+// of work is dealt as narrow tiles, and so is an odd last panel of B.
+class Schedule {
+ public:
+  __device__ Schedule(Index m, Index n, Index k)
+      : a_panels(ceil_div(m, panel_lines)),
+        b_panels(ceil_div(n, panel_lines)),
+        blocks(ceil_div(k, block_depth)) {}
+
+  template <typename Visit>
+  __device__ void for_each_tile(Visit visit) const {
+    const unsigned pairs = gridDim.x / pair_blocks;
+    const unsigned cells = rows() * columns();
+    const unsigned odd = b_panels % 2 * rows();
+    const unsigned spare = cells % pairs;
+    const bool spare_stay_wide = 2 * spare + odd > pairs && spare + odd <= pairs;
+    const unsigned wide = spare_stay_wide ? cells : cells - spare;
+    const unsigned halves_end = wide + 2 * (cells - wide);
+
+    for (unsigned i = blockIdx.x / pair_blocks; i < halves_end + odd; i += pairs) {
+      int row = i - halves_end;
+      int b_panel = b_panels - 1;
+      if (i < halves_end) {
+        const unsigned half = i < wide ? 2 * i : wide + i;
+        const uint2 cell = locate(half / 2);
+        row = cell.y;
+        b_panel = 2 * cell.x + half % 2;
+      }
+      visit(Tile{row * pair_blocks + cluster_rank(), b_panel, i < wide});
+    }
+  }
+
+  const int a_panels;
+  const int b_panels;
+  const int blocks;
+
+ private:
+  // C is a grid of cells, each two panels by two.
+  __device__ unsigned rows() const { return ceil_div(a_panels, pair_blocks); }
+  __device__ unsigned columns() const { return b_panels / 2; }
+
+  // Goes down a band of rows before moving right, so that tiles in flight share panels in L2.
+  // Every other band runs right to left, and so starts with the panels that are still there.
+  __device__ uint2 locate(unsigned cell) const {
+    constexpr unsigned band_rows = 8;
+    const unsigned band = cell / (band_rows * columns());
+    const unsigned top = band * band_rows;
+    const unsigned height = min(band_rows, rows() - top);
+    const unsigned in_band = cell - top * columns();
+    const unsigned column = in_band / height;
+    return {band % 2 == 0 ? column : columns() - 1 - column, top + in_band % height};
+  }
+};
+
+}  // namespace stoker::hopper
