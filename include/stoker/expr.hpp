@@ -1,9 +1,10 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -44,8 +45,10 @@ class Expr {
 /// layout. Keep it for later calls. Copies share the kernels, and any thread may call it.
 class Fused {
  public:
-  /// It takes `arity` operands, or else as many as reach the highest input of `result`.
-  explicit Fused(const Expr& result, std::optional<std::size_t> arity = {});
+  /// It takes `arity` operands, or else as many as reach the highest input of `result`. Errors
+  /// speak of it by `name`.
+  explicit Fused(const Expr& result, std::optional<std::size_t> arity = {},
+                 std::string name = "fuse");
 
   /// Queues the kernel and returns its result, to whose shape the operands are broadcast.
   Array apply(std::span<const Operand> operands, const Options& options = {}) const;

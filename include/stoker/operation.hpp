@@ -66,7 +66,8 @@ enum class Precision {
 
 /// What every operation takes.
 struct Options {
-  /// Where the result goes, in place of a new array. It has the result's shape, and may be strided,
+  /// Where the result goes, in place of a new array. It has the result's shape, or for element-wise
+  /// work one that the operands broadcast to. It may be strided,
   /// of another float type, or overlap the operands, which then count as read first.
   Array out{};
   /// In place of the device's default queue.

@@ -3,7 +3,6 @@
 // The operations on arrays. Each queues its work and returns, follows NumPy's rules for shapes and
 // types, and can be captured.
 
-#include <array>
 #include <string_view>
 
 #include "stoker/expr.hpp"

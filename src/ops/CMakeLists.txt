@@ -1,0 +1,6 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+stoker_add_layer(ops ${sources})
+
+set(kernel_folder ${PROJECT_SOURCE_DIR}/kernels)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS RELATIVE ${kernel_folder} ${kernel_folder}/*)
+stoker_embed(stoker_ops kernel_files ${kernel_folder} ${kernels})

@@ -1,0 +1,135 @@
+// Matmul for any GPU. A group of SIDE x SIDE items computes a tile of C, and each item PARTS x
+// PARTS blocks of 4 x 4 in it. Slabs of A and B, DEPTH deep, pass through two stages of local
+// memory: the next slab is fetched into registers while this one is multiplied.
+//
+// Other macros: REAL; A_ALONG_K and B_ALONG_K, where an operand is best read along k; and ALIGNED,
+// if both are made of whole, aligned vectors in the direction that they are read.
+
+#define WIDTH 4
+#include "matmul/product.h"
+
+#define ITEMS (SIDE * SIDE)
+#define TILE (SIDE * PARTS * WIDTH)
+// In vectors. The padding spreads a transposing store over the banks.
+#define PITCH (TILE / WIDTH + 1)
+#define SLAB (DEPTH * PITCH)
+#define FETCHES (TILE * DEPTH / WIDTH / ITEMS)
+
+// A tile's part of A, or of B's transpose: `lines` lines of k elements.
+typedef struct {
+  global const real* first;
+  long line_stride;
+  long k_stride;
+  int lines;
+} Strip;
+
+// Where in the slab one of this item's vectors starts.
+INLINE int fetch_number(int fetch) { return fetch * ITEMS + (int)get_local_id(0); }
+INLINE int fetch_line(int fetch, bool along_k) {
+  const uint number = fetch_number(fetch);
+  return along_k ? number / (DEPTH / WIDTH) : number % (TILE / WIDTH) * WIDTH;
+}
+INLINE int fetch_k(int fetch, bool along_k) {
+  const uint number = fetch_number(fetch);
+  return along_k ? number % (DEPTH / WIDTH) * WIDTH : number / (TILE / WIDTH);
+}
+
+// Whatever lies outside the matrix, or past `depth`, is 0.
+INLINE void fetch_slab(vector* fetched, Strip strip, int depth, bool along_k) {
+  UNROLL for (int fetch = 0; fetch < FETCHES; ++fetch) {
+    const int line = fetch_line(fetch, along_k);
+    const int k = fetch_k(fetch, along_k);
+    const bool inside = line < strip.lines && k < depth;
+    global const real* from = strip.first + (line * strip.line_stride + k * strip.k_stride);
+#if ALIGNED
+    fetched[fetch] = SPLAT(REAL, 0);
+    if (inside) fetched[fetch] = LOAD_ALIGNED(REAL, from);
+#else
+    const int count = !inside ? 0 : along_k ? depth - k : strip.lines - line;
+    GATHER(REAL, fetched[fetch], from, along_k ? strip.k_stride : strip.line_stride, count, 0);
+#endif
+  }
+}
+
+// A slab holds all the lines' elements for one k together.
+INLINE void stage_slab(local vector* slab, const vector* fetched, bool along_k) {
+  UNROLL for (int fetch = 0; fetch < FETCHES; ++fetch) {
+    const int line = fetch_line(fetch, along_k);
+    local vector* row = slab + fetch_k(fetch, along_k) * PITCH;
+    if (along_k) {
+      SCATTER(REAL, fetched[fetch], (local real*)row + line, PITCH * WIDTH, WIDTH);
+    } else {
+      row[line / WIDTH] = fetched[fetch];
+    }
+  }
+}
+
+INLINE void multiply_slabs(vector sum[PARTS * WIDTH][PARTS], local const vector* a,
+                           local const vector* b) {
+  UNROLL for (int k = 0; k < DEPTH; ++k) {
+    real left[PARTS * WIDTH];
+    vector right[PARTS];
+    UNROLL for (int part = 0; part < PARTS; ++part) {
+      STORE(a[k * PITCH + part * SIDE], left + part * WIDTH);
+      right[part] = b[k * PITCH + part * SIDE];
+    }
+    UNROLL for (int i = 0; i < PARTS * WIDTH; ++i) {
+      UNROLL for (int j = 0; j < PARTS; ++j) sum[i][j] += left[i] * right[j];
+    }
+  }
+}
+
+kernel GROUP_SIZE(ITEMS) void matmul_tiled(const Product p, global const real* a,
+                                           global const real* b, global real* c) {
+  local vector a_slabs[2 * SLAB];
+  local vector b_slabs[2 * SLAB];
+
+  const long across = divide_up(p.n, TILE);
+  const long down = divide_up(p.m, TILE);
+  const long tile = get_group_id(0);
+  const long batch = tile / (across * down);
+  const long top = tile / across % down * TILE;
+  const long left = tile % across * TILE;
+  Strip a_strip = {a + element_at(p.a, batch, top, 0), p.a.row_stride, p.a.column_stride,
+                   (int)min((long)TILE, p.m - top)};
+  Strip b_strip = {b + element_at(p.b, batch, 0, left), p.b.column_stride, p.b.row_stride,
+                   (int)min((long)TILE, p.n - left)};
+
+  // Neighbouring items cover a patch 8 wide, so together they read few words of either slab.
+  const uint item = get_local_id(0);
+#ifdef FLAT
+  const int x = item % SIDE, y = item / SIDE;
+#else
+  const int x = item % 8 + item / (8 * SIDE) * 8;
+  const int y = item / 8 % SIDE;
+#endif
+
+  vector sum[PARTS * WIDTH][PARTS];
+  UNROLL for (int i = 0; i < PARTS * WIDTH; ++i) {
+    UNROLL for (int j = 0; j < PARTS; ++j) sum[i][j] = SPLAT(REAL, 0);
+  }
+  vector a_fetched[FETCHES];
+  vector b_fetched[FETCHES];
+  fetch_slab(a_fetched, a_strip, min((long)DEPTH, p.k), A_ALONG_K);
+  fetch_slab(b_fetched, b_strip, min((long)DEPTH, p.k), B_ALONG_K);
+  int stage = 0;
+  for (long rest = p.k - DEPTH; rest > -DEPTH; rest -= DEPTH, stage = SLAB - stage) {
+    stage_slab(a_slabs + stage, a_fetched, A_ALONG_K);
+    stage_slab(b_slabs + stage, b_fetched, B_ALONG_K);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a_strip.first += DEPTH * a_strip.k_stride;
+    b_strip.first += DEPTH * b_strip.k_stride;
+    fetch_slab(a_fetched, a_strip, min((long)DEPTH, rest), A_ALONG_K);
+    fetch_slab(b_fetched, b_strip, min((long)DEPTH, rest), B_ALONG_K);
+    multiply_slabs(sum, a_slabs + stage + y, b_slabs + stage + x);
+  }
+
+  UNROLL for (int i = 0; i < PARTS * WIDTH; ++i) {
+    const int row = (i / WIDTH * SIDE + y) * WIDTH + i % WIDTH;
+    UNROLL for (int j = 0; j < PARTS; ++j) {
+      const int column = (j * SIDE + x) * WIDTH;
+      const int count = row < a_strip.lines ? b_strip.lines - column : 0;
+      SCATTER(REAL, sum[i][j], c + element_at(p.c, batch, top + row, left + column), 1, count);
+    }
+  }
+}

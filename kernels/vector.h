@@ -1,0 +1,63 @@
+// Vectors of WIDTH elements, where WIDTH may be 1.
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define JOIN_TOKENS(a, b) a##b
+#define JOIN(a, b) JOIN_TOKENS(a, b)
+
+// Helpers take arrays that stay in registers only once the call is gone.
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
+#define GROUP_SIZE(items) __attribute__((reqd_work_group_size(items, 1, 1)))
+
+// LOAD and STORE need the alignment of an element, and the others that of a vector.
+#if WIDTH == 1
+#define VECTOR(T) T
+#define LOAD(from) (*(from))
+#define STORE(value, to) (*(to) = (value))
+#else
+#define VECTOR(T) JOIN(T, WIDTH)
+#define LOAD(from) JOIN(vload, WIDTH)(0, from)
+#define STORE(value, to) JOIN(vstore, WIDTH)(value, 0, to)
+#endif
+#define LOAD_ALIGNED(T, from) (*(global const VECTOR(T)*)(from))
+#define STORE_ALIGNED(T, value, to) (*(global VECTOR(T)*)(to) = (value))
+#define SPLAT(T, value) ((VECTOR(T))(value))
+#define CONVERT(T, value) JOIN(convert_, VECTOR(T))(value)
+
+// Reads the first `count` lanes from elements `stride` apart, and gives the rest `filler`.
+#define GATHER(T, value, from, stride, count, filler)                    \
+  do {                                                                   \
+    T lanes[WIDTH];                                                      \
+    UNROLL for (int lane = 0; lane < WIDTH; ++lane) {                    \
+      lanes[lane] = lane < (count) ? (from)[lane * (stride)] : (filler); \
+    }                                                                    \
+    value = LOAD(lanes);                                                 \
+  } while (0)
+
+#define SCATTER(T, value, to, stride, count)                   \
+  do {                                                         \
+    T lanes[WIDTH];                                            \
+    STORE(value, lanes);                                       \
+    UNROLL for (int lane = 0; lane < WIDTH; ++lane) {          \
+      if (lane < (count)) (to)[lane * (stride)] = lanes[lane]; \
+    }                                                          \
+  } while (0)
+
+// On a CPU, STREAM stores without first reading the line into the cache. A work item that has
+// streamed calls END_STREAM, since such stores are not ordered with others.
+#if defined(__clang__) && defined(__x86_64__)
+#define STREAM(T, value, to) __builtin_nontemporal_store(value, (global VECTOR(T)*)(to))
+#define END_STREAM() __builtin_ia32_sfence()
+#else
+#define STREAM STORE_ALIGNED
+#define END_STREAM()
+#endif
+
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define PREFETCH(from) __builtin_prefetch((const void*)(size_t)(from), 0, 2)
+#else
+#define PREFETCH(from)
+#endif

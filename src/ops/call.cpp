@@ -1,0 +1,102 @@
+#include "ops/call.hpp"
+
+#include <cstdlib>
+#include <utility>
+#include <vector>
+
+#include "ops/kernels.hpp"
+#include "ops/types.hpp"
+#include "stoker/ops.hpp"
+#include "support/error.hpp"
+
+namespace stoker::ops {
+namespace {
+
+Device common_device(std::string_view name, std::span<const Operand> operands,
+                     const Options& options) {
+  std::optional<Device> common;
+  const auto check = [&](const Device& device, const char* what) {
+    if (device != *common) {
+      bad_input("{}: the first array is on {} but {} is on {}; use one device", name, common->id(),
+                what, device.id());
+    }
+  };
+  for (const Operand& operand : operands) {
+    const Array* const array = operand.array();
+    if (array == nullptr) continue;
+    if (!*array) bad_input("{}: an operand is a null Array; assign one to it first", name);
+    if (common) {
+      check(array->device(), "another");
+    } else {
+      common = array->device();
+    }
+  }
+  if (!common) bad_input("{}: every operand is a scalar; give at least one array", name);
+  if (options.out) check(options.out.device(), "the output");
+  if (options.queue) check(options.queue->device(), "the queue");
+  return *common;
+}
+
+/// Whether two indices might name one element: a stride does not clear all the shorter ones.
+bool repeats_elements(const Array& array) {
+  if (array.is_contiguous()) return false;
+  std::vector<std::pair<std::size_t, std::size_t>> axes;
+  for (std::size_t axis = 0; axis < array.rank(); ++axis) {
+    const std::size_t size = array.shape()[axis];
+    if (size > 1) axes.emplace_back(std::abs(array.strides()[axis]), size);
+  }
+  std::ranges::sort(axes);
+  std::size_t reach = 0;
+  for (const auto& [stride, size] : axes) {
+    if (stride <= reach) return true;
+    reach += stride * (size - 1);
+  }
+  return false;
+}
+
+}  // namespace
+
+Call::Call(std::string_view name, std::span<const Operand> operands, const Options& options)
+    : name_(name),
+      options_(options),
+      device_(common_device(name, operands, options)),
+      queue_(options.queue ? *options.queue : device_.queue()) {}
+
+void Call::check_output(const Shape& shape, DType dtype) const {
+  if (!out()) return;
+  if (out().shape() != shape) {
+    bad_input("{}: the result has shape {} but the output has {}", name_, to_string(shape),
+              to_string(out().shape()));
+  }
+  if (out().dtype() != dtype) {
+    if (!is_computable(out().dtype()) || !is_computable(dtype)) {
+      bad_input("{}: the result is {} but the output is {}", name_, name_of(dtype),
+                name_of(out().dtype()));
+    }
+    check_computable(name_, promote(dtype, out().dtype()), device_);
+  }
+  if (repeats_elements(out())) {
+    bad_input("{}: an output of shape {} with strides {} repeats elements; write to its copy()",
+              name_, to_string(shape), to_string(out().strides()));
+  }
+}
+
+Array Call::begin(const Shape& shape, DType dtype, bool direct) const {
+  check_output(shape, dtype);
+  Array result = out() && direct ? out() : empty(queue_, shape, dtype);
+  for (const Event& event : options_.wait_for) queue_.wait_for(event);
+  return result;
+}
+
+Array Call::copy_to_output(const Array& result) const {
+  queue_.barrier();
+  return copy(result, {.out = out(), .queue = queue_});
+}
+
+bool overwrites_other_elements(const Array& out, const Array& input) {
+  if (!out.buffer().overlaps(input.buffer())) return false;
+  return position_of(out.buffer()) != position_of(input.buffer()) || out.shape() != input.shape() ||
+         out.strides() != input.strides() || size_of(out.dtype()) != size_of(input.dtype());
+}
+
+}  // namespace stoker::ops

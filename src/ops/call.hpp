@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "stoker/operation.hpp"
+
+namespace stoker::ops {
+
+/// What all operations do with their options. It refers to them, so they must outlive it.
+class Call {
+ public:
+  /// Checks that the arrays and the queue are on one device.
+  Call(std::string_view name, std::span<const Operand> operands, const Options& options);
+
+  std::string_view name() const { return name_; }
+  const Device& device() const { return device_; }
+  const Queue& queue() const { return queue_; }
+  /// The caller's output, which may be null.
+  const Array& out() const { return options_.out; }
+
+  /// Checks that the caller's output, if there is one, can hold such a result.
+  void check_output(const Shape& shape, DType dtype) const;
+
+  /// Checks the output, queues the waits, and has `write` fill the result, unless that is empty.
+  /// It gets the caller's output if `direct`, and otherwise a new array, which is then copied
+  /// there.
+  template <class Write>
+  Array run(const Shape& shape, DType dtype, bool direct, const Write& write) const {
+    Array result = begin(shape, dtype, direct);
+    if (result.size() != 0) write(result);
+    if (out() && !direct) result = copy_to_output(result);
+    return result;
+  }
+
+ private:
+  Array begin(const Shape& shape, DType dtype, bool direct) const;
+  Array copy_to_output(const Array& result) const;
+
+  std::string_view name_;
+  const Options& options_;
+  Device device_;
+  Queue queue_;
+};
+
+/// Whether writing an element of `out` could change an element of `input` at another index.
+bool overwrites_other_elements(const Array& out, const Array& input);
+
+}  // namespace stoker::ops

@@ -1,0 +1,31 @@
+#include "ops/call.hpp"
+#include "stoker/ops.hpp"
+
+namespace stoker {
+namespace {
+
+Array retyped(const Array& array, DType dtype) {
+  return {array.buffer(), dtype, array.shape(), array.strides(), array.offset()};
+}
+
+}  // namespace
+
+Array copy(const Array& x, const Options& options) {
+  static const Fused* const identity = new Fused(Expr::input(0), 1, "copy");
+  const std::array<Operand, 1> operands{x};
+  const ops::Call call("copy", operands, options);
+  const Array& out = options.out;
+  if (out && out.dtype() != x.dtype()) return identity->apply(operands, options);
+
+  if (x.is_contiguous() && (!out || (out.is_contiguous() && out.shape() == x.shape()))) {
+    return call.run(x.shape(), x.dtype(), true,
+                    [&](const Array& result) { call.queue().copy(result.buffer(), x.buffer()); });
+  }
+  // Moving bits needs one kernel for each size, and works for types that the device lacks.
+  const DType bits = integer_dtype(size_of(x.dtype()), false);
+  Options as_bits = options;
+  if (out) as_bits.out = retyped(out, bits);
+  return retyped(identity->apply({retyped(x, bits)}, as_bits), x.dtype());
+}
+
+}  // namespace stoker

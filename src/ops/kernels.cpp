@@ -1,0 +1,74 @@
+#include "ops/kernels.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <vector>
+
+#include "ops/memo.hpp"
+#include "support/numbers.hpp"
+#include "support/process.hpp"
+
+namespace stoker::ops {
+namespace {
+
+/// Cheapest to tell apart first.
+struct KernelKey {
+  Device device;
+  DType real;
+  std::string_view name;
+  std::vector<Macro> macros;
+
+  bool operator==(const KernelKey&) const = default;
+};
+
+}  // namespace
+
+Module build_builtin(const Device& device, const std::string& file,
+                     std::map<std::string, std::string> macros) {
+  // The path has no folder, so nothing on disk can stand in for a header.
+  const Source source{.code = kernel_files().at(file),
+                      .path = std::filesystem::path(file).filename()};
+  return build_module(device, source, {.macros = std::move(macros), .headers = kernel_files()});
+}
+
+const Kernel& builtin_kernel(const Device& device, std::string_view file, std::string_view name,
+                             DType real, std::initializer_list<Macro> macros) {
+  return immortal<Memo<KernelKey, Kernel>>().get({device, real, name, macros}, [&] {
+    std::map<std::string, std::string> text{{"REAL", std::string(kernel_type(real))}};
+    for (const auto& [macro, value] : macros) text.emplace(macro, std::to_string(value));
+    return build_builtin(device, std::string(file), std::move(text)).kernel(name);
+  });
+}
+
+std::string_view kernel_type(DType type) {
+  constexpr std::array<std::string_view, 13> names{"uchar",  "char",   "short", "int",   "long",
+                                                   "uchar",  "ushort", "uint",  "ulong", "ushort",
+                                                   "ushort", "float",  "double"};
+  return names.at(static_cast<std::size_t>(type));
+}
+
+std::size_t vector_width(const Device& device, DType type) {
+  const bool cpu = is_cpu(device);
+  const std::size_t floats = cpu ? std::clamp(device.properties().vector_width, 4U, 16U) : 4;
+  return std::bit_floor(floats) * sizeof(float) / std::max(size_of(type), sizeof(float));
+}
+
+std::size_t group_size(const Device& device) {
+  if (is_cpu(device)) return 1;
+  const DeviceProperties& properties = device.properties();
+  return std::bit_floor(
+      std::min({std::size_t{256}, properties.max_group_size, properties.max_block[0]}));
+}
+
+std::int64_t start_index(const Buffer& buffer, DType type) {
+  return buffer.address() != nullptr ? 0
+                                     : static_cast<std::int64_t>(buffer.offset() / size_of(type));
+}
+
+std::uintptr_t position_of(const Buffer& buffer) {
+  const void* const address = buffer.address();
+  return address != nullptr ? address_of(address) : buffer.offset();
+}
+
+}  // namespace stoker::ops

@@ -1,0 +1,55 @@
+#pragma once
+
+// Building the files in kernels/, and passing memory to them.
+
+#include <cstdint>
+#include <initializer_list>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "stoker/array.hpp"
+
+namespace stoker {
+
+/// The text of every file in kernels/, by its path there.
+const std::map<std::string, std::string>& kernel_files();
+
+namespace ops {
+
+/// Builds a file in kernels/, which may include the others by their paths there.
+Module build_builtin(const Device& device, const std::string& file,
+                     std::map<std::string, std::string> macros);
+
+/// Its name is a literal.
+using Macro = std::pair<std::string_view, std::size_t>;
+
+/// A kernel of a file that includes real.h. It is built once for each device, type and set of
+/// macros, and lasts as long as the process. `file` and `name` are literals.
+const Kernel& builtin_kernel(const Device& device, std::string_view file, std::string_view name,
+                             DType real, std::initializer_list<Macro> macros);
+
+/// OpenCL C's name for the type. Those that kernels only move are integers of the same size.
+std::string_view kernel_type(DType type);
+
+inline bool is_cpu(const Device& device) { return device.properties().type == DeviceType::cpu; }
+
+/// The elements that a work item handles at once: a register on a CPU, the widest load on a GPU.
+std::size_t vector_width(const Device& device, DType type);
+
+/// The size of a group whose items are independent: 1 on a CPU, and elsewhere a power of two.
+std::size_t group_size(const Device& device);
+
+/// What a kernel gets for a buffer. A plain `cl_mem` cannot start at any byte, so there it is the
+/// whole allocation, and the kernel adds start_index().
+inline Argument pointer_to(const Buffer& buffer) {
+  return buffer.address() != nullptr ? buffer : buffer.whole();
+}
+std::int64_t start_index(const Buffer& buffer, DType type);
+
+/// A number with the same alignment as the buffer's first byte.
+std::uintptr_t position_of(const Buffer& buffer);
+
+}  // namespace ops
+}  // namespace stoker

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "stoker/array.hpp"
+
+namespace stoker::ops {
+
+/// Where the elements of several arrays of one shape lie, as kernels/layout.h takes it. A row runs
+/// along the last axis. It refers to the arrays, which must outlive it.
+class Layout {
+ public:
+  /// The arrays broadcast to `shape`, with the fewest axes, ordered as the first array is stored.
+  static Layout elementwise(std::vector<const Array*> arrays, const Shape& shape);
+  /// Arrays of one shape, with `axis` last and the others, of which there is at least one, merged.
+  static Layout along(std::vector<const Array*> arrays, std::size_t axis);
+
+  const Shape& shape() const { return shape_; }
+  std::size_t rank() const { return shape_.size(); }
+  std::size_t length() const { return shape_[rank() - 1]; }
+  std::size_t rows() const;
+
+  std::size_t array_count() const { return arrays_.size(); }
+  const Array& array(std::size_t index) const { return *arrays_[index]; }
+  const Strides& strides(std::size_t index) const { return strides_[index]; }
+  /// An array's stride along a row.
+  std::ptrdiff_t step(std::size_t index) const { return strides_[index][rank() - 1]; }
+  /// Whether an array's rows are dense, and each starts on a vector of `width` elements.
+  bool is_aligned(std::size_t index, std::size_t width) const;
+
+  /// The kernel's `Layout`.
+  Argument argument() const;
+
+ private:
+  explicit Layout(std::vector<const Array*> arrays) : arrays_(std::move(arrays)) {}
+
+  /// Keeps these axes, in this order.
+  void select(const Shape& axes);
+
+  std::vector<const Array*> arrays_;
+  Shape shape_;
+  std::vector<Strides> strides_;
+};
+
+}  // namespace stoker::ops

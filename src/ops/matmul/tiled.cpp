@@ -1,0 +1,92 @@
+// Chooses the tile of kernels/matmul/tiled.cl.
+
+#include <array>
+#include <cstdlib>
+
+#include "ops/kernels.hpp"
+#include "ops/matmul/problem.hpp"
+#include "support/numbers.hpp"
+
+namespace stoker::ops {
+namespace {
+
+constexpr std::size_t tile_lanes = 4;
+
+struct Tiling {
+  std::size_t side = 0;
+  std::size_t parts = 0;
+  std::size_t depth = 0;
+  /// Its speed on a full device, where the best has 1.
+  double speed = 0;
+
+  std::size_t size() const { return side * parts * tile_lanes; }
+  std::size_t count(const MatmulProblem& p) const {
+    return p.batch * divide_up(p.m, size()) * divide_up(p.n, size());
+  }
+};
+
+constexpr std::array<Tiling, 4> tilings{
+    {{16, 2, 16, 1}, {16, 2, 8, 0.9}, {16, 1, 16, 0.65}, {8, 1, 16, 0.5}}};
+
+bool fits_device(const Tiling& tiling, const MatmulProblem& p) {
+  const std::size_t element = size_of(p.dtype);
+  const std::size_t local_bytes = 4 * tiling.depth * (tiling.size() + tile_lanes) * element;
+  const std::size_t sum_bytes = tiling.parts * tiling.parts * tile_lanes * tile_lanes * element;
+  // CUDA has more local memory, but no more than 48 KiB of it can be declared.
+  return tiling.side * tiling.side <= group_size(p.device) && sum_bytes <= 256 &&
+         local_bytes <= std::min(p.device.properties().local_memory, 48 * kib);
+}
+
+/// The tiling with which the busiest compute unit ends first, or null if none fits the device.
+const Tiling* choose_tiling(const MatmulProblem& p) {
+  const std::size_t units = std::max(p.device.properties().compute_units, 1U);
+  const auto cost = [&](const Tiling& tiling) {
+    const std::size_t results = divide_up(tiling.count(p), units) * tiling.size() * tiling.size();
+    return static_cast<double>(results) / tiling.speed;
+  };
+  const Tiling* best = nullptr;
+  for (const Tiling& tiling : tilings) {
+    if (fits_device(tiling, p) && (best == nullptr || cost(tiling) < cost(*best))) best = &tiling;
+  }
+  return best;
+}
+
+/// For A, or B's transpose.
+bool is_read_along_k(const Matrix& matrix) {
+  return std::abs(matrix.column_stride) <= std::abs(matrix.row_stride);
+}
+
+bool has_whole_vectors(const Matrix& matrix, std::size_t lines, const MatmulProblem& p) {
+  const bool along_k = is_read_along_k(matrix);
+  const Matrix read = along_k ? matrix : matrix.transposed();
+  const auto whole = [](auto elements) {
+    return static_cast<std::size_t>(elements) % tile_lanes == 0;
+  };
+  return read.column_stride == 1 && whole(along_k ? p.k : lines) && whole(read.row_stride) &&
+         (p.batch == 1 || whole(read.batch_stride)) &&
+         whole(position_of(read.buffer) / size_of(p.dtype) + read.offset);
+}
+
+bool suits_tiled(const MatmulProblem& p) {
+  return std::min(p.m, p.n) > 2 && p.m * p.n > 64 && choose_tiling(p) != nullptr;
+}
+
+void run_tiled(const MatmulProblem& p) {
+  const Tiling& tiling = *choose_tiling(p);
+  const Matrix b_lines = p.b.transposed();
+  const bool aligned = has_whole_vectors(p.a, p.m, p) && has_whole_vectors(b_lines, p.n, p);
+  const Kernel& kernel = builtin_kernel(p.device, "matmul/tiled.cl", "matmul_tiled", p.dtype,
+                                        {{"SIDE", tiling.side},
+                                         {"PARTS", tiling.parts},
+                                         {"DEPTH", tiling.depth},
+                                         {"ALIGNED", aligned},
+                                         {"A_ALONG_K", is_read_along_k(p.a)},
+                                         {"B_ALONG_K", is_read_along_k(b_lines)}});
+  launch_product(p, kernel, tiling.count(p));
+}
+
+}  // namespace
+
+constinit const MatmulPath tiled_path{"tiled", suits_tiled, run_tiled};
+
+}  // namespace stoker::ops

@@ -1,0 +1,197 @@
+// Chooses among the kernels in kernels/softmax/.
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstdlib>
+
+#include "ops/call.hpp"
+#include "ops/kernels.hpp"
+#include "ops/layout.hpp"
+#include "ops/shapes.hpp"
+#include "ops/types.hpp"
+#include "stoker/ops.hpp"
+#include "support/numbers.hpp"
+
+namespace stoker::ops {
+namespace {
+
+/// What a GPU's work item holds in registers.
+constexpr std::size_t held_bytes = 128;
+/// The elements that a CPU's work item takes: a segment, or that many in short rows.
+constexpr std::size_t cpu_segment = 16384;
+
+/// How teams work along rows.
+struct TeamPlan {
+  bool split = false;
+  std::size_t width = 1;
+  std::size_t team = 1;
+  std::size_t group = 1;
+  std::size_t pieces = 1;
+  std::size_t segment_length = cpu_segment;
+};
+
+class Softmax {
+ public:
+  Softmax(const Call& call, const Array& x, const Array& y, std::size_t axis)
+      : queue_(call.queue()),
+        device_(call.device()),
+        properties_(device_.properties()),
+        layout_(Layout::along({&x, &y}, axis)),
+        x_(x.buffer()),
+        y_(y.buffer()),
+        dtype_(x.dtype()),
+        cpu_(is_cpu(device_)),
+        dense_(layout_.step(0) == 1 && layout_.step(1) == 1) {}
+
+  void run() const {
+    if (suits_across()) return run_across();
+    if (cpu_) return run_along(cpu_plan());
+    TeamPlan plan = gpu_plan(properties_.max_group_size);
+    // The registers that a kernel needs may rule out the device's largest groups.
+    while (plan.group > 1 && !fits(plan)) plan = gpu_plan(plan.group / 2);
+    run_along(plan);
+  }
+
+ private:
+  /// The axis that neighbouring rows lie along.
+  std::size_t side_axis() const { return layout_.rank() - 2; }
+
+  bool suits_across() const {
+    const std::size_t side = layout_.shape()[side_axis()];
+    const bool neighbours_are_closer =
+        std::abs(layout_.strides(0)[side_axis()]) < std::abs(layout_.step(0));
+    if (!cpu_)
+      return neighbours_are_closer &&
+             layout_.rows() >= 128 * std::size_t{properties_.compute_units};
+    const std::size_t width = vector_width(device_, dtype_);
+    return side >= width && (neighbours_are_closer || layout_.length() < width);
+  }
+
+  /// How many pieces of work, each of `elements`, one work item takes.
+  std::size_t share(std::size_t elements) const {
+    return cpu_ ? divide_up(cpu_segment, elements) : 1;
+  }
+
+  void run_across() const {
+    const std::size_t width = cpu_ ? vector_width(device_, dtype_) : 1;
+    const Kernel& kernel = builtin_kernel(device_, "softmax/across.cl", "softmax_across", dtype_,
+                                          {{"WIDTH", width}, {"RANK", layout_.rank()}});
+    const std::size_t side = layout_.shape()[side_axis()];
+    const std::size_t vectors = layout_.rows() / side * divide_up(side, width);
+    const std::size_t each = share(width * layout_.length());
+    const std::size_t group = std::min(group_size(device_), kernel.properties().max_group_size);
+    queue_.launch(kernel, {.grid = {divide_up(vectors, each * group)}, .block = {group}},
+                  layout_.argument(), pointer_to(x_), pointer_to(y_),
+                  static_cast<std::int64_t>(each));
+  }
+
+  TeamPlan cpu_plan() const {
+    const std::size_t cores = std::max(properties_.compute_units, 1U);
+    const std::size_t row_bytes = 2 * layout_.length() * size_of(dtype_);
+    const bool stays_in_cache = row_bytes <= std::max(properties_.cache_size / cores, mib);
+    return {
+        .split = layout_.length() > 4 * cpu_segment && (layout_.rows() < cores || !stays_in_cache),
+        .width = vector_width(device_, dtype_)};
+  }
+
+  TeamPlan gpu_plan(std::size_t group_limit) const {
+    const std::size_t length = layout_.length();
+    const std::size_t element = size_of(dtype_);
+    const std::size_t largest =
+        std::bit_floor(std::min({group_limit, properties_.max_block[0],
+                                 properties_.local_memory / (2 * element), std::size_t{1024}}));
+    const std::size_t usual = std::min(group_size(device_), largest);
+
+    TeamPlan plan{.width = vector_width(device_, dtype_)};
+    if (length % plan.width != 0 || !layout_.is_aligned(0, plan.width) ||
+        !layout_.is_aligned(1, plan.width)) {
+      plan.width = 1;
+    }
+    const std::size_t vectors = length / plan.width;
+    const std::size_t most_pieces = held_bytes / element / plan.width;
+    plan.split = vectors > largest * most_pieces;
+    // A team of fewer than 32 would not read whole lines, so pieces are added only after that.
+    const std::size_t least = std::min({vectors, std::size_t{32}, largest});
+    plan.team =
+        plan.split ? usual : std::bit_ceil(std::max(least, divide_up(vectors, most_pieces)));
+    plan.pieces = plan.split ? most_pieces : divide_up(vectors, plan.team);
+    plan.group = std::max(plan.team, usual);
+    plan.segment_length = plan.team * plan.pieces * plan.width;
+    return plan;
+  }
+
+  const Kernel& along_kernel(std::string_view name, const TeamPlan& plan) const {
+    return builtin_kernel(device_, "softmax/along.cl", name, dtype_,
+                          {{"TEAM", plan.team},
+                           {"PIECES", plan.pieces},
+                           {"GROUP", plan.group},
+                           {"WIDTH", plan.width},
+                           {"RANK", layout_.rank()},
+                           {"DENSE", dense_},
+                           {"SPLIT", plan.split},
+                           {"CPU", cpu_}});
+  }
+
+  bool fits(const TeamPlan& plan) const {
+    const Kernel& kernel = along_kernel(plan.split ? "softmax_normalise" : "softmax_rows", plan);
+    return kernel.properties().max_group_size >= plan.group;
+  }
+
+  void run_along(const TeamPlan& plan) const {
+    if (plan.split) return run_in_segments(plan);
+    const std::size_t each = share(layout_.length());
+    queue_.launch(along_kernel("softmax_rows", plan),
+                  {.grid = {divide_up(layout_.rows(), each * plan.group / plan.team)}},
+                  layout_.argument(), pointer_to(x_), pointer_to(y_),
+                  static_cast<std::int64_t>(each));
+  }
+
+  void run_in_segments(const TeamPlan& plan) const {
+    const std::size_t rows = layout_.rows();
+    const std::size_t count = divide_up(layout_.length(), plan.segment_length);
+    const auto segments = static_cast<std::int64_t>(count);
+    const auto segment_length = static_cast<std::int64_t>(plan.segment_length);
+    const Launch each_segment{.grid = {rows * count}};
+
+    Buffer summaries = queue_.allocate(rows * count * 2 * size_of(dtype_));
+    queue_.launch(along_kernel("softmax_summarise", plan), each_segment, layout_.argument(),
+                  pointer_to(x_), summaries, segments, segment_length);
+    queue_.barrier();
+    // Every segment combines its row's summaries, as long as that is little beside its own work.
+    const bool combine_first = count > plan.segment_length / 64;
+    if (combine_first) {
+      const Buffer combined = queue_.allocate(rows * 2 * size_of(dtype_));
+      queue_.launch(along_kernel("softmax_combine", plan), {.grid = {rows}}, summaries, combined,
+                    segments);
+      queue_.barrier();
+      summaries = combined;
+    }
+    queue_.launch(along_kernel("softmax_normalise", plan), each_segment, layout_.argument(),
+                  pointer_to(x_), pointer_to(y_), summaries,
+                  combine_first ? std::int64_t{1} : segments, segments, segment_length);
+  }
+
+  const Queue& queue_;
+  const Device& device_;
+  const DeviceProperties& properties_;
+  Layout layout_;
+  const Buffer& x_;
+  const Buffer& y_;
+  DType dtype_;
+  bool cpu_;
+  bool dense_;
+};
+
+}  // namespace
+}  // namespace stoker::ops
+
+stoker::Array stoker::softmax(const Array& x, const Options& options) {
+  const ops::Call call("softmax", std::array<Operand, 1>{x}, options);
+  ops::check_computable("softmax", x.dtype(), call.device());
+  const std::size_t axis = ops::checked_axis("softmax", options.axis.value_or(-1), x.shape());
+  const Array& out = options.out;
+  const bool direct = out && out.dtype() == x.dtype() && !ops::overwrites_other_elements(out, x);
+  return call.run(x.shape(), x.dtype(), direct,
+                  [&](const Array& y) { ops::Softmax(call, x, y, axis).run(); });
+}
