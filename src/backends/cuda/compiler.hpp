@@ -10,9 +10,8 @@
 
 namespace stoker::cuda {
 
-/// Two rules hold for the kernels in `image` that came from OpenCL C:
-/// - a `local` parameter is a 4-byte offset into the launch's dynamic shared memory;
-/// - a kernel may have one empty parameter after those in its signature.
+/// In a kernel that came from OpenCL C, a `local` parameter is a 4-byte offset into the launch's
+/// dynamic shared memory, whose start is aligned to 128 bytes.
 struct CompiledImage {
   std::string image;  ///< A cubin, or PTX for the driver to compile.
   backend::ModuleInfo info;
