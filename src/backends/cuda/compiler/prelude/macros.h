@@ -29,10 +29,10 @@
 #define ULONG_MAX 0xffffffffffffffffUL
 
 #define MAXFLOAT FLT_MAX
-#define INFINITY __builtin_huge_valf()
-#define HUGE_VALF __builtin_huge_valf()
-#define HUGE_VAL __builtin_huge_val()
-#define NAN __builtin_nanf("")
+#define INFINITY (1.0f / 0.0f)
+#define HUGE_VALF (1.0f / 0.0f)
+#define HUGE_VAL (1.0 / 0.0)
+#define NAN (-(0.0f / 0.0f))
 #define FP_ILOGB0 INT_MIN
 #define FP_ILOGBNAN INT_MIN
 #define FP_FAST_FMAF 1
