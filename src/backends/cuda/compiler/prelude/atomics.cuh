@@ -39,8 +39,8 @@ __forceinline__ Word* atomic_address(volatile T* address) {
     using Word = AtomicBits<T>;                                                                \
     return T(atomicCAS(atomic_address<Word>(address), Word(expected), Word(value)));           \
   }
-STOKER_ATOMICS(atomic)
-STOKER_ATOMICS(atom)
+STOKER_ATOMICS(atomic);
+STOKER_ATOMICS(atom);
 #undef STOKER_ATOMICS
 #undef STOKER_ATOMIC
 

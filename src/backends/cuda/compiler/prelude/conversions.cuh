@@ -13,10 +13,11 @@ __forceinline__ To reinterpret(From value) {
 template <class To, class From>
 __forceinline__ To saturate_whole(From value) {
   if constexpr (is_signed<From>) {
-    if (value < 0) return is_signed<To> && value >= (__int128)lowest<To> ? To(value) : lowest<To>;
+    if (value < 0)
+      return is_signed<To> && value >= (__int128)lowest<To>() ? To(value) : lowest<To>();
   }
   using Widest = If<sizeof(From) <= 8, ulong, unsigned __int128>;
-  return Widest(value) > Widest(highest<To>) ? highest<To> : To(value);
+  return Widest(value) > Widest(highest<To>()) ? highest<To>() : To(value);
 }
 
 template <class To, bool Saturates, Rounding Mode, class From>
@@ -26,8 +27,8 @@ __forceinline__ To real_to_whole(From value) {
   if constexpr (Mode == Rounding::rtn) value = ::floor(value);
   if constexpr (Saturates) {
     if (value != value) return 0;
-    if (value <= From(lowest<To>)) return lowest<To>;
-    if (value >= From(highest<To>)) return highest<To>;
+    if (value <= From(lowest<To>())) return lowest<To>();
+    if (value >= From(highest<To>())) return highest<To>();
   }
   return To(value);
 }
@@ -56,7 +57,7 @@ template <class Result, bool Saturates, Rounding Mode, class A>
 __forceinline__ Result convert(A a) {
   using To = Lane<Result>;
   using From = Lane<A>;
-  static_assert(lanes_in<Result> == lanes_in<A>, "convert_type keeps the number of components");
+  static_assert(lanes_in<Result>() == lanes_in<A>(), "convert_type keeps the number of components");
   const auto one = [](From value) -> To {
     if constexpr (is_real<To>) {
       return to_real<To, Mode>(value);
@@ -125,7 +126,7 @@ __forceinline__ Lanes<float, N> load_halves(size_t offset, const half* from) {
 
 template <int N, int Stride, Rounding Mode, class A>
 __forceinline__ void store_halves(A values, size_t offset, half* to) {
-  static_assert(lanes_in<A> == N, "the vector has another width than this vstore_half");
+  static_assert(lanes_in<A>() == N, "the vector has another width than this vstore_half");
   STOKER_UNROLL for (int i = 0; i < N; ++i) to[offset * Stride + i] =
       to_half<Mode>(lane_of(values, i));
 }

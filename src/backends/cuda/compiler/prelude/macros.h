@@ -29,10 +29,10 @@
 #define ULONG_MAX 0xffffffffffffffffUL
 
 #define MAXFLOAT FLT_MAX
-#define INFINITY (1.0f / 0.0f)
-#define HUGE_VALF (1.0f / 0.0f)
-#define HUGE_VAL (1.0 / 0.0)
-#define NAN (-(0.0f / 0.0f))
+#define INFINITY (::stoker::float_of_bits(0x7F800000))
+#define HUGE_VALF (::stoker::float_of_bits(0x7F800000))
+#define HUGE_VAL ((double)INFINITY)
+#define NAN (::stoker::float_of_bits(0x7FFFFFFF))
 #define FP_ILOGB0 INT_MIN
 #define FP_ILOGBNAN INT_MIN
 #define FP_FAST_FMAF 1

@@ -39,21 +39,30 @@ using If = typename Choice<Condition, Yes, No>::Type;
 template <class T>
 using Given = If<true, T, void>;
 
+// Constants are enumerators, concepts and functions, as NVRTC gives any variable device memory.
 template <class A, class B>
-constexpr bool is_same = false;
+struct Same {
+  enum : bool { value = false };
+};
 template <class A>
-constexpr bool is_same<A, A> = true;
+struct Same<A, A> {
+  enum : bool { value = true };
+};
+template <class A, class B>
+concept is_same = bool(Same<A, B>::value);
 
 template <class T>
-constexpr bool is_real = is_same<T, float> || is_same<T, double>;
+concept is_real = is_same<T, float> || is_same<T, double>;
 template <class T>
-constexpr bool is_whole = requires(T value) { value % 2; };
+concept is_whole = requires(T value) { value % 2; };
 template <class T>
-constexpr bool is_number = is_real<T> || is_whole<T>;
+concept is_number = is_real<T> || is_whole<T>;
 template <class T>
-constexpr bool is_signed = T(-1) < T(0);
+concept is_signed = T(-1) < T(0);
 template <class T>
-constexpr int bits_in = 8 * sizeof(T);
+constexpr int bits_in() {
+  return 8 * sizeof(T);
+}
 
 template <class T>
 using Signed =
@@ -63,25 +72,31 @@ using Unsigned =
     If<sizeof(T) == 1, uchar, If<sizeof(T) == 2, ushort, If<sizeof(T) == 4, uint, ulong>>>;
 
 template <class T>
-constexpr T highest = T(Unsigned<T>(-1) >> (is_signed<T> ? 1 : 0));
+constexpr T highest() {
+  return T(Unsigned<T>(-1) >> (is_signed<T> ? 1 : 0));
+}
 template <class T>
-constexpr T lowest = T(~highest<T>);
+constexpr T lowest() {
+  return T(~highest<T>());
+}
 
 template <class T>
 struct Shape {
   // In C, a comparison, a character constant and an enumerator are all int.
   using Lane = If<is_same<T, bool> || is_same<T, char> || __is_enum(T), int, T>;
-  static constexpr int lanes = 1;
+  enum { lanes = 1 };
 };
 template <class T, int N>
 struct Shape<Vector<T, N>> {
   using Lane = T;
-  static constexpr int lanes = N;
+  enum { lanes = N };
 };
 template <class T>
 using Lane = typename Shape<T>::Lane;
 template <class T>
-constexpr int lanes_in = Shape<T>::lanes;
+constexpr int lanes_in() {
+  return Shape<T>::lanes;
+}
 template <class T, int N>
 using Lanes = If<N == 1, T, Vector<T, N>>;
 
@@ -92,11 +107,11 @@ struct Mixed {
 };
 template <class A, class B, class... Rest>
 struct Mixed<A, B, Rest...> {
-  static constexpr bool scalars = lanes_in<A> == 1 && lanes_in<B> == 1;
-  using Wider = If<lanes_in<A> != 1, A, B>;
-  using Other = If<lanes_in<A> != 1, B, A>;
+  enum : bool { scalars = lanes_in<A>() == 1 && lanes_in<B>() == 1 };
+  using Wider = If<lanes_in<A>() != 1, A, B>;
+  using Other = If<lanes_in<A>() != 1, B, A>;
   static_assert(scalars || is_same<A, B> ||
-                    (lanes_in<Other> == 1 && (is_real<Lane<Wider>> || !is_real<Other>)),
+                    (lanes_in<Other>() == 1 && (is_real<Lane<Wider>> || !is_real<Other>)),
                 "the operands have different types; convert one");
   using Pair = If<scalars && !is_same<A, B>, decltype(Lane<A>() + Lane<B>()), Wider>;
   using Type = typename Mixed<Pair, Rest...>::Type;
@@ -106,7 +121,7 @@ using Common = Lane<typename Mixed<A...>::Type>;
 
 template <class A>
 __forceinline__ constexpr auto lane_of(const A& value, int index) {
-  if constexpr (lanes_in<A> == 1) {
+  if constexpr (lanes_in<A>() == 1) {
     return value;
   } else {
     return value.lane[index];
@@ -116,8 +131,9 @@ __forceinline__ constexpr auto lane_of(const A& value, int index) {
 // Applies a function to each lane. A scalar stands for every lane.
 template <class Function, class... A>
 __forceinline__ constexpr auto each_lane(Function function, const A&... values) {
-  constexpr int count = ((lanes_in<A> - 1) | ...) + 1;
-  static_assert(((lanes_in<A> == 1 || lanes_in<A> == count) && ...), "the vectors differ in width");
+  constexpr int count = ((lanes_in<A>() - 1) | ...) + 1;
+  static_assert(((lanes_in<A>() == 1 || lanes_in<A>() == count) && ...),
+                "the vectors differ in width");
   if constexpr (count == 1) {
     return function(values...);
   } else {

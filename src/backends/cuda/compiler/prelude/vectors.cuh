@@ -35,28 +35,28 @@ struct Shift {
   }
 };
 
-#define STOKER_SHIFT(op)                                        \
-  template <class A>                                            \
-  constexpr ShiftOperand<A> operator op(A a, Shift) {           \
-    return {a};                                                 \
-  }                                                             \
-  template <class A, class B>                                   \
-  constexpr auto operator op(ShiftOperand<A> a, B b) {          \
-    if constexpr (lanes_in<A> == 1) {                           \
-      return a.value op(b & (bits_in<decltype(+a.value)> - 1)); \
-    } else {                                                    \
-      return a.value op b;                                      \
-    }                                                           \
-  }                                                             \
-  template <class A, class B>                                   \
-  constexpr auto operator op## = (A & a, ShiftOperand<B> b) {   \
-    const auto value = a;                                       \
-    const decltype(value) result = value op Shift() op b.value; \
-    a = result;                                                 \
-    return result;                                              \
+#define STOKER_SHIFT(op)                                          \
+  template <class A>                                              \
+  constexpr ShiftOperand<A> operator op(A a, Shift) {             \
+    return {a};                                                   \
+  }                                                               \
+  template <class A, class B>                                     \
+  constexpr auto operator op(ShiftOperand<A> a, B b) {            \
+    if constexpr (lanes_in<A>() == 1) {                           \
+      return a.value op(b & (bits_in<decltype(+a.value)>() - 1)); \
+    } else {                                                      \
+      return a.value op b;                                        \
+    }                                                             \
+  }                                                               \
+  template <class A, class B>                                     \
+  constexpr auto operator op## = (A & a, ShiftOperand<B> b) {     \
+    const auto value = a;                                         \
+    const decltype(value) result = value op Shift() op b.value;   \
+    a = result;                                                   \
+    return result;                                                \
   }
-STOKER_SHIFT(<<)
-STOKER_SHIFT(>>)
+STOKER_SHIFT(<<);
+STOKER_SHIFT(>>);
 #undef STOKER_SHIFT
 
 namespace vectors {
@@ -72,14 +72,13 @@ struct Storage;
       __VA_ARGS__                                  \
     };                                             \
   };
-// clang-format off
-STOKER_STORAGE(2, 2, struct { T x, y; }; struct { T s0, s1; };)
-STOKER_STORAGE(3, 4, struct { T x, y, z; }; struct { T s0, s1, s2; };)
-STOKER_STORAGE(4, 4, struct { T x, y, z, w; }; struct { T s0, s1, s2, s3; };)
-STOKER_STORAGE(8, 8, struct { T x, y, z, w; }; struct { T s0, s1, s2, s3, s4, s5, s6, s7; };)
-STOKER_STORAGE(16, 16, struct { T x, y, z, w; };
-               struct { T s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, sa, sb, sc, sd, se, sf; };)
-// clang-format on
+STOKER_STORAGE(2, 2, struct { T x, y; }; struct { T s0, s1; };);
+STOKER_STORAGE(3, 4, struct { T x, y, z; }; struct { T s0, s1, s2; };);
+STOKER_STORAGE(4, 4, struct { T x, y, z, w; }; struct { T s0, s1, s2, s3; };);
+STOKER_STORAGE(8, 8, struct { T x, y, z, w; }; struct { T s0, s1, s2, s3, s4, s5, s6, s7; };);
+STOKER_STORAGE(
+    16, 16, struct { T x, y, z, w; };
+    struct { T s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, sa, sb, sc, sd, se, sf; };);
 #undef STOKER_STORAGE
 
 // Some lanes of a vector, on the left of an assignment.
@@ -118,7 +117,7 @@ struct Vector : Storage<T, N> {
   Vector() = default;
 
   template <class A>
-    requires(lanes_in<A> == 1 && is_number<A>)
+    requires(lanes_in<A>() == 1 && is_number<A>)
   __forceinline__ constexpr Vector(A value) : Storage<T, N>{} {
     // OpenCL widens a bool to -1 and a comparison to 1, and C++ cannot tell them apart.
     static_assert(!is_same<A, bool>, "cast a truth value to int before making a vector of it");
@@ -128,14 +127,14 @@ struct Vector : Storage<T, N> {
   template <class... A>
     requires(sizeof...(A) > 1)
   __forceinline__ constexpr Vector(A... parts) : Storage<T, N>{} {
-    static_assert((lanes_in<A> + ...) == N, "the literal has the wrong number of components");
+    static_assert((lanes_in<A>() + ...) == N, "the literal has the wrong number of components");
     int at = 0;
-    ((put(at, parts), at += lanes_in<A>), ...);
+    ((put(at, parts), at += lanes_in<A>()), ...);
   }
 
   template <class A>
   __forceinline__ constexpr void put(int at, A part) {
-    STOKER_UNROLL for (int i = 0; i < lanes_in<A>; ++i) this->lane[at + i] = T(lane_of(part, i));
+    STOKER_UNROLL for (int i = 0; i < lanes_in<A>(); ++i) this->lane[at + i] = T(lane_of(part, i));
   }
 
   constexpr T& operator[](int index) { return this->lane[index]; }
@@ -163,8 +162,8 @@ struct Vector : Storage<T, N> {
 };
 
 template <class A, class B>
-concept VectorOperands =
-    (lanes_in<A> > 1 && (lanes_in<B> > 1 || is_number<B>)) || (lanes_in<B> > 1 && is_number<A>);
+concept VectorOperands = (lanes_in<A>() > 1 && (lanes_in<B>() > 1 || is_number<B>)) ||
+                         (lanes_in<B>() > 1 && is_number<A>);
 
 #define STOKER_OPERATOR(op, Operands, ...)                        \
   template <class A, class B>                                     \
@@ -189,14 +188,25 @@ concept VectorOperands =
 #define STOKER_ARITHMETIC(op) STOKER_OPERATOR(op, STOKER_COMMON, T(x op y)) STOKER_ASSIGNMENT(op)
 #define STOKER_COMPARISON(op) STOKER_OPERATOR(op, STOKER_COMMON, Signed<T>(x op y ? -1 : 0))
 #define STOKER_SHIFT(op) \
-  STOKER_OPERATOR(op, Lane<A>, T(x op(y&(bits_in<T> - 1)))) STOKER_ASSIGNMENT(op)
-// clang-format off
-STOKER_ARITHMETIC(+) STOKER_ARITHMETIC(-) STOKER_ARITHMETIC(*) STOKER_ARITHMETIC(/)
-STOKER_ARITHMETIC(%) STOKER_ARITHMETIC(&) STOKER_ARITHMETIC(|) STOKER_ARITHMETIC(^)
-STOKER_COMPARISON(==) STOKER_COMPARISON(!=) STOKER_COMPARISON(&&) STOKER_COMPARISON(||)
-STOKER_COMPARISON(<) STOKER_COMPARISON(<=) STOKER_COMPARISON(>) STOKER_COMPARISON(>=)
-STOKER_SHIFT(<<) STOKER_SHIFT(>>)
-// clang-format on
+  STOKER_OPERATOR(op, Lane<A>, T(x op(y&(bits_in<T>() - 1)))) STOKER_ASSIGNMENT(op)
+STOKER_ARITHMETIC(+);
+STOKER_ARITHMETIC(-);
+STOKER_ARITHMETIC(*);
+STOKER_ARITHMETIC(/);
+STOKER_ARITHMETIC(%);
+STOKER_ARITHMETIC(&);
+STOKER_ARITHMETIC(|);
+STOKER_ARITHMETIC(^);
+STOKER_COMPARISON(==);
+STOKER_COMPARISON(!=);
+STOKER_COMPARISON(&&);
+STOKER_COMPARISON(||);
+STOKER_COMPARISON(<);
+STOKER_COMPARISON(<=);
+STOKER_COMPARISON(>);
+STOKER_COMPARISON(>=);
+STOKER_SHIFT(<<);
+STOKER_SHIFT(>>);
 #undef STOKER_SHIFT
 #undef STOKER_COMPARISON
 #undef STOKER_ARITHMETIC
@@ -220,9 +230,12 @@ STOKER_SHIFT(<<) STOKER_SHIFT(>>)
     a step 1;                                                      \
     return before;                                                 \
   }
-                STOKER_UNARY(+, x) STOKER_UNARY(-, T(-x)) STOKER_UNARY(~, T(~x))
-                    STOKER_UNARY(!, Signed<T>(x == 0 ? -1 : 0)) STOKER_STEP(++, +=)
-                        STOKER_STEP(--, -=)
+STOKER_UNARY(+, x);
+STOKER_UNARY(-, T(-x));
+STOKER_UNARY(~, T(~x));
+STOKER_UNARY(!, Signed<T>(x == 0 ? -1 : 0));
+STOKER_STEP(++, +=);
+STOKER_STEP(--, -=);
 #undef STOKER_STEP
 #undef STOKER_UNARY
 
@@ -234,16 +247,16 @@ STOKER_SHIFT(<<) STOKER_SHIFT(>>)
   using name##4 = Vector<T, 4>; \
   using name##8 = Vector<T, 8>; \
   using name##16 = Vector<T, 16>;
-STOKER_VECTORS(char, signed char)
-STOKER_VECTORS(uchar, uchar)
-STOKER_VECTORS(short, short)
-STOKER_VECTORS(ushort, ushort)
-STOKER_VECTORS(int, int)
-STOKER_VECTORS(uint, uint)
-STOKER_VECTORS(long, long)
-STOKER_VECTORS(ulong, ulong)
-STOKER_VECTORS(float, float)
-STOKER_VECTORS(double, double)
+STOKER_VECTORS(char, signed char);
+STOKER_VECTORS(uchar, uchar);
+STOKER_VECTORS(short, short);
+STOKER_VECTORS(ushort, ushort);
+STOKER_VECTORS(int, int);
+STOKER_VECTORS(uint, uint);
+STOKER_VECTORS(long, long);
+STOKER_VECTORS(ulong, ulong);
+STOKER_VECTORS(float, float);
+STOKER_VECTORS(double, double);
 #undef STOKER_VECTORS
 
 template <class T, int M, class Index, int N>

@@ -8,10 +8,10 @@ __forceinline__ size_t on_axis(uint axis, uint x, uint y, uint z, uint beyond) {
   __forceinline__ size_t name(uint axis) {                            \
     return on_axis(axis, variable.x, variable.y, variable.z, beyond); \
   }
-STOKER_AXES(get_local_id, threadIdx, 0)
-STOKER_AXES(get_local_size, blockDim, 1)
-STOKER_AXES(get_group_id, blockIdx, 0)
-STOKER_AXES(get_num_groups, gridDim, 1)
+STOKER_AXES(get_local_id, threadIdx, 0);
+STOKER_AXES(get_local_size, blockDim, 1);
+STOKER_AXES(get_group_id, blockIdx, 0);
+STOKER_AXES(get_num_groups, gridDim, 1);
 #undef STOKER_AXES
 
 __forceinline__ size_t get_global_id(uint axis) {
@@ -41,7 +41,7 @@ template <int X, int Y, int Z>
 struct Block {
   static_assert(X > 0 && Y > 0 && Z > 0 && 1L * X * Y * Z <= 1024,
                 "a group on CUDA has from 1 to 1024 work items");
-  static constexpr int volume = X * Y * Z;
+  enum { volume = X * Y * Z };
 };
 
 template <class Pointer>
