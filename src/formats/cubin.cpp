@@ -39,7 +39,7 @@ struct ParameterInfo {
 bool has_bytes(const Elf64_Shdr& section, std::string_view name) {
   const auto names = [&](std::string_view part) { return name.find(part) != std::string::npos; };
   const bool reserved = names(".nv.shared") || names(".nv.local") || name.ends_with(".nv.global");
-  return section.sh_type != SHT_NOBITS && !(section.sh_type >= SHT_LOPROC && reserved);
+  return section.sh_type != SHT_NOBITS && (section.sh_type < SHT_LOPROC || !reserved);
 }
 
 class CubinReader {

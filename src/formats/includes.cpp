@@ -78,7 +78,8 @@ bool is_file(const fs::path& path) {
 
 class IncludeWriter {
  public:
-  explicit IncludeWriter(const TranslationUnit& unit) : unit_(unit) {}
+  IncludeWriter(const TranslationUnit& unit, Inclusion inclusion)
+      : unit_(unit), inclusion_(inclusion) {}
 
   ExpandedCode run() {
     Header main{.key = file_key(unit_.name), .name = unit_.name, .text = unit_.code};
@@ -99,11 +100,16 @@ class IncludeWriter {
     return "file " + fs::canonical(path, absent).string();
   }
 
-  const Header& load(std::string key, const fs::path& name, const std::string* text) {
+  std::string read_header(const fs::path& path) {
+    const std::string bytes = read_file(path, max_source_size);
+    result_.has_byte_order_mark |= bytes.starts_with(byte_order_mark);
+    return plain_text(bytes, path.string());
+  }
+
+  const Header& load(const std::string& key, const fs::path& name, const std::string* text) {
     const auto [entry, added] = headers_.try_emplace(key, Header{key, name, text != nullptr});
     if (added) {
-      entry->second.text =
-          text != nullptr ? *text : plain_text(read_file(name, max_source_size), name.string());
+      entry->second.text = text != nullptr ? *text : read_header(name);
       scan_directives(entry->second);
     }
     return entry->second;
@@ -148,7 +154,7 @@ class IncludeWriter {
     const auto holds_header = [&](const std::vector<std::string_view>& keys) {
       return std::ranges::find(keys, header.key) != keys.end();
     };
-    const bool once = is_guarded(header) || unit_.language == Language::cuda;
+    const bool once = is_guarded(header) || inclusion_ == Inclusion::once;
     if (once && holds_header(seen_)) return;
     if (holds_header(open_) || open_.size() >= max_include_depth) {
       // The compiler reports this only if its conditions lead here.
@@ -161,7 +167,7 @@ class IncludeWriter {
 
   // Keeps `seen_` to the files that are certain to have been read at this point.
   void follow_conditions(const Directive& directive, std::vector<std::size_t>& marks) {
-    if (unit_.language == Language::cuda) return;
+    if (inclusion_ == Inclusion::once) return;
     if (directive.opens()) marks.push_back(seen_.size());
     if (marks.empty() || !(directive.divides() || directive.closes())) return;
     seen_.resize(marks.back());
@@ -219,6 +225,7 @@ class IncludeWriter {
   }
 
   const TranslationUnit& unit_;
+  Inclusion inclusion_;
   ExpandedCode result_;
   std::map<std::string, Header> headers_;
   std::vector<std::string_view> open_;
@@ -228,6 +235,8 @@ class IncludeWriter {
 
 }  // namespace
 
-ExpandedCode expand_includes(const TranslationUnit& unit) { return IncludeWriter(unit).run(); }
+ExpandedCode expand_includes(const TranslationUnit& unit, Inclusion inclusion) {
+  return IncludeWriter(unit, inclusion).run();
+}
 
 }  // namespace stoker::formats

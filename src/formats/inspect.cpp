@@ -41,7 +41,7 @@ std::vector<Signature> inspect(const Source& source, const BuildOptions& options
         preprocess(unit.code, Preprocessing::strict, formats::opencl_version_macros),
         unit.language);
   }
-  const std::string code = expand_includes(unit).text;
+  const std::string code = expand_includes(unit, formats::Inclusion::once).text;
   return declared_signatures(preprocess(code, Preprocessing::lenient, formats::cuda_version_macros),
                              unit.language);
 }

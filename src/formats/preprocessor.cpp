@@ -127,7 +127,7 @@ class Preprocessor {
     }
     line_shift_ += static_cast<int>(line) - (rest.back().line + 1);
     if (token_at(values, 1).kind == Token::Kind::quoted) {
-      file_ = &result_.store.emplace_back(values[1].text);
+      file_ = &result_.store->emplace_back(values[1].text);
     }
   }
 
@@ -135,7 +135,7 @@ class Preprocessor {
     word.kind = Token::Kind::pragma;
     const bool takes_macros = token_at(rest, 0).is("unroll");
     word.text =
-        result_.store.emplace_back(takes_macros ? spell(macros_.expand(rest)) : spell(rest));
+        result_.store->emplace_back(takes_macros ? spell(macros_.expand(rest)) : spell(rest));
     unexpanded_.push_back(word);
   }
 
@@ -190,7 +190,7 @@ class Preprocessor {
 
   Preprocessing mode_;
   Preprocessed result_;
-  Macros macros_{result_.store};
+  Macros macros_{*result_.store};
   std::vector<Token> unexpanded_;
   std::vector<Group> groups_;
   std::set<std::string_view> doubtful_;

@@ -3,6 +3,7 @@
 // A C preprocessor. Neither NVRTC nor an OpenCL driver hands out preprocessed code, and a macro can
 // hide any part of a declaration.
 
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -21,11 +22,8 @@ enum class Preprocessing {
 };
 
 struct Preprocessed {
-  Preprocessed() = default;
-  Preprocessed(Preprocessed&&) = default;
-
   std::vector<Token> tokens;
-  TextStore store;
+  std::unique_ptr<TextStore> store = std::make_unique<TextStore>();
 };
 
 /// The tokens of `code`, which has its includes written in. They point into `code` and into

@@ -45,7 +45,7 @@ std::string formats::plain_text(std::string_view text, std::string_view name) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     bad_input("cannot read '{}': it is in UTF-16; save it as UTF-8", name);
   }
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   // Compilers count a terminator in the size of their output, and DOS ended files with Ctrl-Z.
   while (text.ends_with('\0') || text.ends_with('\x1A')) text.remove_suffix(1);
   if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos) {

@@ -12,6 +12,8 @@ inline constexpr std::size_t max_source_size = 32 * mib;
 /// For PTX or a cubin.
 inline constexpr std::size_t max_binary_size = 512 * mib;
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 /// The text with no byte-order mark, and with "\n" at the end of every line. Throws, naming `name`,
 /// if it is not text.
 std::string plain_text(std::string_view text, std::string_view name);

@@ -106,11 +106,16 @@ void prepare_source(const Source& source, const BuildOptions& options, Translati
   unit.code += fmt::format("#line 1 {}\n", c_string(unit.name));
   unit.code += plain_text(source.code, unit.name);
 
-  ExpandedCode expanded = expand_includes(unit);
+  const bool is_cuda = unit.language == Language::cuda;
+  ExpandedCode expanded = expand_includes(unit, is_cuda ? Inclusion::once : Inclusion::exact);
   if (expanded.complete && std::ranges::none_of(unit.flags, names_a_file)) {
     unit.fingerprint = hash_of({name_of(unit.language), expanded.text, join(unit.flags, "\n")});
   }
-  if (unit.language != Language::opencl_c) return;
+  if (is_cuda) {
+    // NVRTC finds includes itself, but takes a byte-order mark for code.
+    if (expanded.has_byte_order_mark) unit.code = expand_includes(unit, Inclusion::exact).text;
+    return;
+  }
   unit.code = std::move(expanded.text);
   if (expanded.complete) return;
   // The driver has includes of its own to find.

@@ -84,7 +84,7 @@ struct DeclaredKernel {
 std::vector<DeclaredKernel> declared_kernels(const formats::TranslationUnit& unit, int capability) {
   std::vector<DeclaredKernel> kernels;
   ignoring_errors([&] {
-    const std::string code = expand_includes(unit).text;
+    const std::string code = expand_includes(unit, formats::Inclusion::once).text;
     const std::string predefined =
         fmt::format("{}#define __CUDA_ARCH__ {}0", formats::cuda_version_macros, capability);
     const auto program = preprocess(code, formats::Preprocessing::lenient, predefined);

@@ -17,7 +17,8 @@ using formats::Tokens;
 std::vector<std::string> nvrtc_options(const std::vector<std::string>& flags) {
   // Errors: an attribute that is unknown or has no effect. Silenced: what C allows, and unused
   // names.
-  std::vector<std::string> options{"--diag-error=1097,1835", "--diag-suppress=83,177,550,2361"};
+  std::vector<std::string> options{"--diag-error=1097,1835",
+                                   "--diag-suppress=83,177,550,2361,3012"};
   for (const std::string& flag : flags) {
     // These allow something and require nothing, or are dealt with in the translation.
     const bool needs_no_option = Token{.text = flag}.is_any(

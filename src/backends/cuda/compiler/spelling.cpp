@@ -105,20 +105,22 @@ void mask_shift(Edits& edits, std::size_t index) {
   edits[sign] += fmt::format(" ::stoker::Shift() {}", sign.text.ends_with('=') ? "=" : sign.text);
 }
 
-// In C++, `(T)(a, b)` would drop `a`. `T(a, b)` builds a vector, and is also right for a function.
+// In C++, `(T)(a, b)` would drop `a`, and `(T){a, b}` is an error. Both work without the first
+// brackets, as does a call of a function whose name is in brackets.
 void rewrite_literal(Edits& edits, std::size_t open) {
   const Tokens tokens = edits.tokens();
   const Token& before = token_at(tokens, open - 1);
   if (before.is_name() && !before.is_any({"return", "else", "do", "sizeof"})) return;
   const std::size_t close = closing_bracket(tokens, open);
-  if (!token_at(tokens, close + 1).is("(") ||
-      split_at_commas(inside_brackets(tokens, close + 1)).size() < 2) {
-    return;
-  }
+  const Token& after = token_at(tokens, close + 1);
+  const bool is_vector =
+      after.is("(") && split_at_commas(inside_brackets(tokens, close + 1)).size() > 1;
+  const bool is_compound = after.is("{") && !before.is(")");
+  if (!is_vector && !is_compound) return;
   edits[tokens[open]] = " ";
   edits[tokens[close]].clear();
   for (const Token& token : inside_brackets(tokens, open)) {
-    if (token.is_any({"const", "constant", "__constant"})) edits[token].clear();
+    if (token.is_any({"const", "constant", "__constant", "struct", "union"})) edits[token].clear();
   }
 }
 
