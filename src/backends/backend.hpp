@@ -4,8 +4,8 @@
 // of work between queues are written once above it, in the runtime.
 //
 // Every object may be used from any thread, except that the runtime makes one call at a time to a
-// Queue's run, wait_for and record, and to a Graph. The runtime destroys Memory, Modules and Graphs
-// only when no work uses them; a Queue or Event may be destroyed with work pending.
+// Queue. The runtime destroys Memory, Modules and Graphs only when no work uses them; a Queue or
+// Event may be destroyed with work pending.
 
 #include <chrono>
 #include <cstddef>
@@ -51,6 +51,11 @@ class Memory : public Object {
   NativeMemory native_;
   MemoryKind kind_;
 };
+
+/// Where a memory or pointer operand starts; null for memory with no address.
+inline void* pointer_of(const Operand& operand) {
+  return operand.memory == nullptr ? operand.pointer : operand.memory->address(operand.offset);
+}
 
 class Event : public Object {
  public:

@@ -20,6 +20,9 @@ class Graph;
 class Kernel;
 class Memory;
 
+/// Each `local` operand starts at a multiple of this, the alignment of OpenCL's widest type.
+inline constexpr std::size_t local_alignment = 128;
+
 struct Operand {
   enum class Kind : std::uint8_t {
     memory,   ///< `size` bytes at `offset` in `memory`.

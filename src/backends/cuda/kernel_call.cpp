@@ -1,0 +1,83 @@
+#include "backends/cuda/kernel_call.hpp"
+
+#include <cstring>
+
+#include "backends/cuda/module.hpp"
+#include "support/numbers.hpp"
+
+namespace stoker::cuda {
+namespace {
+
+unsigned narrow(std::size_t checked_size) { return static_cast<unsigned>(checked_size); }
+
+const Kernel& kernel_of(const backend::LaunchKernel& launch) {
+  return *static_cast<const Kernel*>(launch.kernel);
+}
+
+}  // namespace
+
+KernelCall::KernelCall(const backend::LaunchKernel& launch,
+                       std::span<const backend::Operand> operands)
+    : launch_(launch) {
+  using Kind = backend::Operand::Kind;
+  const std::size_t count = launch.argument_count;
+  const std::size_t words = 2 * count + 1;
+  if (words > inline_words) many_words_.resize(words);
+  void** arguments = words > inline_words ? many_words_.data() : few_words_.data();
+  void** values = arguments + count + 1;
+
+  std::size_t shared_bytes = launch.shared_bytes;
+  for (std::size_t index = 0; index < count; ++index) {
+    const backend::Operand& operand = operands[index];
+    arguments[index] = static_cast<void*>(&values[index]);
+    if (operand.kind == Kind::value) {
+      arguments[index] = const_cast<char*>(operand.value.data());
+    } else if (operand.kind == Kind::local) {
+      const unsigned offset = narrow(round_up(shared_bytes, backend::local_alignment));
+      std::memcpy(arguments[index], &offset, sizeof offset);
+      shared_bytes = offset + operand.size;
+    } else {
+      values[index] = pointer_of(operand);
+    }
+  }
+  arguments[count] = static_cast<void*>(arguments);  // For the empty parameter of compiler.hpp.
+
+  node_.func = kernel_of(launch).function();
+  node_.gridDimX = narrow(launch.grid[0]);
+  node_.gridDimY = narrow(launch.grid[1]);
+  node_.gridDimZ = narrow(launch.grid[2]);
+  node_.blockDimX = narrow(launch.block[0]);
+  node_.blockDimY = narrow(launch.block[1]);
+  node_.blockDimZ = narrow(launch.block[2]);
+  node_.sharedMemBytes = narrow(shared_bytes);
+  node_.kernelParams = arguments;
+
+  if (launch.cluster) {
+    CUlaunchAttribute& cluster = attributes_.emplace_back();
+    cluster.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+    cluster.value.clusterDim = {narrow(launch.cluster[0]), narrow(launch.cluster[1]),
+                                narrow(launch.cluster[2])};
+  }
+  if (launch.cooperative) {
+    CUlaunchAttribute& cooperative = attributes_.emplace_back();
+    cooperative.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+    cooperative.value.cooperative = 1;
+  }
+}
+
+void KernelCall::launch(const Context& context, CUstream stream) {
+  if (launch_.dependent && context.capability >= 90) {
+    CUlaunchAttribute& overlap = attributes_.emplace_back();
+    overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+    overlap.value.programmaticStreamSerializationAllowed = 1;
+  }
+  const CUlaunchConfig config{node_.gridDimX,       node_.gridDimY,
+                              node_.gridDimZ,       node_.blockDimX,
+                              node_.blockDimY,      node_.blockDimZ,
+                              node_.sharedMemBytes, stream,
+                              attributes_.data(),   narrow(attributes_.size())};
+  check(api().cuLaunchKernelEx(&config, node_.func, node_.kernelParams, nullptr),
+        kernel_of(launch_).operation());
+}
+
+}  // namespace stoker::cuda

@@ -1,0 +1,137 @@
+#include "backends/cuda/memory.hpp"
+
+#include <bit>
+
+namespace stoker::cuda {
+namespace {
+
+class Memory final : public backend::Memory {
+ public:
+  Memory(const Context& context, void* address, MemoryKind kind, bool owned)
+      : backend::Memory({.address = address}, kind), context_(context), owned_(owned) {}
+
+  ~Memory() override {
+    if (!owned_) return;
+    release_in(context_, [&] {
+      if (kind() == MemoryKind::host) {
+        api().cuMemFreeHost(address(0));
+      } else {
+        api().cuMemFree(device_pointer(address(0)));
+      }
+    });
+  }
+
+  void advise(std::size_t offset, std::size_t size, Advice advice) override {
+    if (attribute(context_.device, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) == 0) return;
+    const CurrentContext current(context_);
+    const auto tell = [&](CUmem_advise what, CUdevice where) {
+      check(api().cuMemAdvise(device_pointer(address(offset)), size, what, where), "advise");
+    };
+    switch (advice) {
+      case Advice::normal:
+        tell(CU_MEM_ADVISE_UNSET_READ_MOSTLY, context_.device);
+        tell(CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION, context_.device);
+        break;
+      case Advice::read_mostly: tell(CU_MEM_ADVISE_SET_READ_MOSTLY, context_.device); break;
+      case Advice::prefer_device:
+        tell(CU_MEM_ADVISE_SET_PREFERRED_LOCATION, context_.device);
+        break;
+      case Advice::prefer_host: tell(CU_MEM_ADVISE_SET_PREFERRED_LOCATION, CU_DEVICE_CPU); break;
+    }
+  }
+
+ private:
+  const Context& context_;
+  bool owned_;
+};
+
+MemoryKind kind_at(const void* address) {
+  const auto read = [&](CUpointer_attribute name) {
+    unsigned value = 0;
+    api().cuPointerGetAttribute(&value, name, device_pointer(address));
+    return value;
+  };
+  if (read(CU_POINTER_ATTRIBUTE_IS_MANAGED) != 0) return MemoryKind::shared;
+  const bool on_device = read(CU_POINTER_ATTRIBUTE_MEMORY_TYPE) == CU_MEMORYTYPE_DEVICE;
+  return on_device ? MemoryKind::device : MemoryKind::host;
+}
+
+// The engine only moves bytes, so the size is all that matters of a type.
+CUtensorMapDataType tensor_map_type(DType dtype) {
+  switch (size_of(dtype)) {
+    case 1: return CU_TENSOR_MAP_DATA_TYPE_UINT8;
+    case 2: return CU_TENSOR_MAP_DATA_TYPE_UINT16;
+    case 4: return CU_TENSOR_MAP_DATA_TYPE_UINT32;
+    default: return CU_TENSOR_MAP_DATA_TYPE_UINT64;
+  }
+}
+
+CUtensorMapSwizzle tensor_map_swizzle(std::size_t bytes) {
+  switch (bytes) {
+    case 0: return CU_TENSOR_MAP_SWIZZLE_NONE;
+    case 32: return CU_TENSOR_MAP_SWIZZLE_32B;
+    case 64: return CU_TENSOR_MAP_SWIZZLE_64B;
+    case 128: return CU_TENSOR_MAP_SWIZZLE_128B;
+    default: bad_input("make_tensor_map: a swizzle of {} bytes; use 0, 32, 64 or 128", bytes);
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<backend::Memory> allocate_memory(const Context& context, std::size_t size,
+                                                 const AllocationOptions& options) {
+  const CurrentContext current(context);
+  void* address = nullptr;
+  if (options.kind == MemoryKind::host) {
+    const unsigned flags = CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP |
+                           (options.uncached ? CU_MEMHOSTALLOC_WRITECOMBINED : 0);
+    check(api().cuMemHostAlloc(&address, size, flags), "allocate");
+  } else {
+    CUdeviceptr pointer = 0;
+    check(options.kind == MemoryKind::device
+              ? api().cuMemAlloc(&pointer, size)
+              : api().cuMemAllocManaged(&pointer, size, CU_MEM_ATTACH_GLOBAL),
+          "allocate");
+    address = reinterpret_cast<void*>(pointer);
+  }
+  return std::make_unique<Memory>(context, address, options.kind, true);
+}
+
+std::unique_ptr<backend::Memory> wrap_memory(const Context& context, void* address,
+                                             std::size_t size) {
+  const std::size_t last = size == 0 ? 0 : size - 1;
+  if (address == nullptr || !is_reachable(context, address) ||
+      !is_reachable(context, static_cast<std::byte*>(address) + last)) {
+    bad_input("adopt_memory: {} cannot reach {} bytes at {}; pass memory that CUDA allocated",
+              context.properties.name, size, address);
+  }
+  const CurrentContext current(context);
+  return std::make_unique<Memory>(context, address, kind_at(address), false);
+}
+
+bool is_reachable(const Context& context, const void* address) {
+  const CurrentContext current(context);
+  CUdeviceptr seen = 0;
+  const CUresult status = api().cuPointerGetAttribute(&seen, CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+                                                      device_pointer(address));
+  if (status == CUDA_SUCCESS) return seen == device_pointer(address);
+  return attribute(context.device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0;
+}
+
+TensorMap encode_tensor_map(const Context& context, void* address, const TensorLayout& layout) {
+  const CurrentContext current(context);
+  const std::vector<cuuint32_t> every_element(layout.shape.size(), 1);
+  const cuuint64_t no_strides = 0;  // The driver wants a pointer even for one axis.
+  CUtensorMap map{};
+  check(api().cuTensorMapEncodeTiled(
+            &map, tensor_map_type(layout.dtype), static_cast<cuuint32_t>(layout.shape.size()),
+            address, layout.shape.data(),
+            layout.strides.empty() ? &no_strides : layout.strides.data(), layout.box.data(),
+            every_element.data(), CU_TENSOR_MAP_INTERLEAVE_NONE,
+            tensor_map_swizzle(layout.swizzle_bytes), CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
+            CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE),
+        "make_tensor_map");
+  return std::bit_cast<TensorMap>(map);
+}
+
+}  // namespace stoker::cuda

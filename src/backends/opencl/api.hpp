@@ -1,0 +1,153 @@
+#pragma once
+
+// OpenCL's entry points, loaded at run time, and the idioms for calling them.
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace stoker::opencl {
+
+#define STOKER_OPENCL_1_2_FUNCTIONS(X) \
+  X(clBuildProgram)                    \
+  X(clCreateBuffer)                    \
+  X(clCreateCommandQueue)              \
+  X(clCreateContext)                   \
+  X(clCreateKernel)                    \
+  X(clCreateKernelsInProgram)          \
+  X(clCreateProgramWithBinary)         \
+  X(clCreateProgramWithSource)         \
+  X(clCreateSubBuffer)                 \
+  X(clEnqueueBarrierWithWaitList)      \
+  X(clEnqueueCopyBuffer)               \
+  X(clEnqueueFillBuffer)               \
+  X(clEnqueueMapBuffer)                \
+  X(clEnqueueMarkerWithWaitList)       \
+  X(clEnqueueMigrateMemObjects)        \
+  X(clEnqueueNDRangeKernel)            \
+  X(clEnqueueReadBuffer)               \
+  X(clEnqueueUnmapMemObject)           \
+  X(clEnqueueWriteBuffer)              \
+  X(clFinish)                          \
+  X(clFlush)                           \
+  X(clGetCommandQueueInfo)             \
+  X(clGetContextInfo)                  \
+  X(clGetDeviceIDs)                    \
+  X(clGetDeviceInfo)                   \
+  X(clGetEventInfo)                    \
+  X(clGetEventProfilingInfo)           \
+  X(clGetKernelArgInfo)                \
+  X(clGetKernelInfo)                   \
+  X(clGetKernelWorkGroupInfo)          \
+  X(clGetMemObjectInfo)                \
+  X(clGetPlatformIDs)                  \
+  X(clGetPlatformInfo)                 \
+  X(clGetProgramBuildInfo)             \
+  X(clGetProgramInfo)                  \
+  X(clReleaseCommandQueue)             \
+  X(clReleaseContext)                  \
+  X(clReleaseEvent)                    \
+  X(clReleaseKernel)                   \
+  X(clReleaseMemObject)                \
+  X(clReleaseProgram)                  \
+  X(clRetainCommandQueue)              \
+  X(clRetainContext)                   \
+  X(clRetainMemObject)                 \
+  X(clSetKernelArg)                    \
+  X(clWaitForEvents)
+
+// Null with an old loader.
+#define STOKER_OPENCL_LATER_FUNCTIONS(X) \
+  X(clEnqueueSVMMemFill)                 \
+  X(clEnqueueSVMMemcpy)                  \
+  X(clSVMAlloc)                          \
+  X(clSVMFree)                           \
+  X(clSetKernelArgSVMPointer)            \
+  X(clSetKernelExecInfo)
+
+struct Api {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration cannot take them.
+#define STOKER_DECLARE(name) decltype(&::name) name = nullptr;
+  STOKER_OPENCL_1_2_FUNCTIONS(STOKER_DECLARE)
+  STOKER_OPENCL_LATER_FUNCTIONS(STOKER_DECLARE)
+#undef STOKER_DECLARE
+};
+
+/// Throws an Error that says what to install if there is no OpenCL loader.
+const Api& api();
+
+/// "CL_INVALID_VALUE".
+std::string status_name(cl_int status);
+
+[[noreturn]] void fail_call(cl_int status, std::string_view operation);
+
+inline void check(cl_int status, std::string_view operation) {
+  if (status != CL_SUCCESS) fail_call(status, operation);
+}
+
+template <auto release>
+struct Releaser {
+  template <class Object>
+  void operator()(Object* object) const {
+    if (drivers_usable()) (api().*release)(object);
+  }
+};
+
+template <class Pointer, auto release>
+using Handle = std::unique_ptr<std::remove_pointer_t<Pointer>, Releaser<release>>;
+
+using EventHandle = Handle<cl_event, &Api::clReleaseEvent>;
+using KernelHandle = Handle<cl_kernel, &Api::clReleaseKernel>;
+using MemoryHandle = Handle<cl_mem, &Api::clReleaseMemObject>;
+using ProgramHandle = Handle<cl_program, &Api::clReleaseProgram>;
+using QueueHandle = Handle<cl_command_queue, &Api::clReleaseCommandQueue>;
+
+/// Calls a clCreate function, whose last parameter receives the status.
+template <class Function, class... Args>
+auto create(std::string_view operation, Function function, Args... args) {
+  cl_int status = CL_SUCCESS;
+  auto object = function(args..., &status);
+  check(status, operation);
+  return object;
+}
+
+/// Calls a clGet...Info function. A query that the driver refuses gives zero, which suits the many
+/// that only some versions and vendors answer.
+template <class T, class Function, class... Args>
+T query(Function function, Args... args) {
+  T value{};
+  // NOLINTNEXTLINE(bugprone-sizeof-expression, bugprone-multi-level-implicit-pointer-conversion)
+  return function(args..., sizeof(T), &value, nullptr) == CL_SUCCESS ? value : T{};
+}
+
+template <class T, class Function, class... Args>
+std::vector<T> query_list(Function function, Args... args) {
+  constexpr std::size_t item_size = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
+  std::size_t size = 0;
+  if (function(args..., 0, nullptr, &size) != CL_SUCCESS || size < item_size) return {};
+  std::vector<T> items(size / item_size);
+  const cl_int status =
+      function(args..., items.size() * item_size, static_cast<void*>(items.data()), nullptr);
+  return status == CL_SUCCESS ? items : std::vector<T>{};
+}
+
+template <class Function, class... Args>
+std::string query_text(Function function, Args... args) {
+  const std::vector<char> text = query_list<char>(function, args...);
+  return std::string(trim({text.data(), text.size()}));
+}
+
+std::vector<cl_platform_id> list_platforms();
+std::vector<cl_device_id> list_devices(cl_platform_id platform);
+
+}  // namespace stoker::opencl

@@ -1,0 +1,35 @@
+#include "backends/opencl/context.hpp"
+
+#include <array>
+
+namespace stoker::opencl {
+namespace {
+
+cl_context open_context(cl_device_id device, cl_context adopted) {
+  if (adopted != nullptr) {
+    check(api().clRetainContext(adopted), "adopting a context");
+    return adopted;
+  }
+  auto* const platform = query<cl_platform_id>(api().clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
+  const std::array<cl_context_properties, 3> properties{
+      CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0};
+  return create("opening the device", api().clCreateContext, properties.data(), 1, &device, nullptr,
+                nullptr);
+}
+
+}  // namespace
+
+Context::Context(cl_device_id device_id, cl_context adopted,
+                 const DeviceProperties& device_properties)
+    : device(device_id),
+      context(open_context(device_id, adopted)),
+      properties(device_properties),
+      svm(svm_support(device_id)),
+      service_queue(create_queue()) {}
+
+QueueHandle Context::create_queue() const {
+  return QueueHandle(create("creating a queue", api().clCreateCommandQueue, context, device,
+                            CL_QUEUE_PROFILING_ENABLE));
+}
+
+}  // namespace stoker::opencl

@@ -1,0 +1,111 @@
+#include "backends/opencl/kernel.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "backends/opencl/memory.hpp"
+#include "backends/pci.hpp"
+#include "support/error.hpp"
+
+namespace stoker::opencl {
+namespace {
+
+using backend::Operand;
+
+KernelProperties read_kernel_properties(const Context& context, cl_kernel kernel) {
+  const auto info = api().clGetKernelWorkGroupInfo;
+  const auto size = [&](cl_kernel_work_group_info name) {
+    return query<std::size_t>(info, kernel, context.device, name);
+  };
+  const std::size_t most = std::max<std::size_t>(1, size(CL_KERNEL_WORK_GROUP_SIZE));
+  // NVIDIA's driver reports 256 for every kernel, yet runs larger groups where registers allow.
+  const bool understates = context.properties.vendor_id == backend::nvidia_vendor_id;
+  return {
+      .simd_width = size(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE),
+      .local_memory = query<cl_ulong>(info, kernel, context.device, CL_KERNEL_LOCAL_MEM_SIZE),
+      .private_memory = query<cl_ulong>(info, kernel, context.device, CL_KERNEL_PRIVATE_MEM_SIZE),
+      .max_group_size = understates ? context.properties.max_group_size : most,
+      .suggested_group_size = std::min<std::size_t>(most, 256),
+  };
+}
+
+}  // namespace
+
+Kernel::Kernel(const Context& context, cl_program program, const Signature& signature)
+    : program_(program),
+      symbol_(signature.symbol),
+      operation_("launch of " + signature.name),
+      kernel_(create("loading " + signature.name, api().clCreateKernel, program, symbol_.c_str())),
+      properties_(read_kernel_properties(context, kernel_.get())) {}
+
+cl_int Kernel::set_argument(cl_uint index, const Operand& operand,
+                            std::vector<MemoryHandle>& sub_buffers) {
+  const Api& cl = api();
+  const auto set_buffer = [&](cl_mem buffer) {
+    return cl.clSetKernelArg(kernel_.get(), index, sizeof(cl_mem), static_cast<void*>(&buffer));
+  };
+  switch (operand.kind) {
+    case Operand::Kind::value:
+      return cl.clSetKernelArg(kernel_.get(), index, operand.value.size(), operand.value.data());
+    case Operand::Kind::local:
+      return cl.clSetKernelArg(kernel_.get(), index, operand.size, nullptr);
+    case Operand::Kind::pointer:
+      if (operand.pointer == nullptr) return set_buffer(nullptr);
+      return cl.clSetKernelArgSVMPointer(kernel_.get(), index, operand.pointer);
+    case Operand::Kind::memory: break;
+  }
+  if (operand.size == 0) return set_buffer(nullptr);
+  if (void* address = operand.memory->address(operand.offset)) {
+    return cl.clSetKernelArgSVMPointer(kernel_.get(), index, address);
+  }
+  if (operand.offset == 0) return set_buffer(buffer_for_command(*operand.memory));
+  return set_buffer(sub_buffers.emplace_back(sub_buffer(operand)).get());
+}
+
+void Kernel::declare_indirect(std::span<const Operand> operands) {
+  std::vector<void*> addresses;
+  for (const Operand& operand : operands) {
+    void* address = operand.memory == nullptr ? operand.pointer : operand.memory->address(0);
+    if (address != nullptr) addresses.push_back(address);
+  }
+  if (!addresses.empty()) {
+    check(api().clSetKernelExecInfo(kernel_.get(), CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                                    addresses.size() * sizeof(void*),
+                                    static_cast<void*>(addresses.data())),
+          operation_);
+  } else if (has_indirect_) {
+    // The driver remembers the last list, whose memory may be gone, and may refuse an empty one.
+    kernel_.reset(create(operation_, api().clCreateKernel, program_, symbol_.c_str()));
+  }
+  has_indirect_ = !addresses.empty();
+}
+
+void Kernel::enqueue(cl_command_queue queue, const backend::LaunchKernel& launch,
+                     std::span<const Operand> operands) {
+  std::array<std::size_t, 3> global{};
+  std::array<std::size_t, 3> block{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    block[axis] = launch.block[axis];
+    global[axis] = launch.grid[axis] * block[axis];
+  }
+  const auto rank = static_cast<cl_uint>(std::max(launch.grid.rank(), launch.block.rank()));
+
+  // The driver keeps a released buffer until the commands that use it are done.
+  std::vector<MemoryHandle> sub_buffers;
+  const std::lock_guard lock(mutex_);
+  declare_indirect(operands.subspan(launch.argument_count));
+  for (cl_uint index = 0; index < launch.argument_count; ++index) {
+    const cl_int status = set_argument(index, operands[index], sub_buffers);
+    if (status != CL_SUCCESS) fail_call(status, fmt::format("{}, argument {}", operation_, index));
+  }
+  const cl_int status = api().clEnqueueNDRangeKernel(
+      queue, kernel_.get(), rank, nullptr, global.data(), block.data(), 0, nullptr, nullptr);
+  if (status == CL_OUT_OF_RESOURCES) {
+    fail(ErrorCode::system,
+         "{}: the OpenCL driver gave CL_OUT_OF_RESOURCES for a block of {}; try a smaller one",
+         operation_, to_string(launch.block));
+  }
+  check(status, operation_);
+}
+
+}  // namespace stoker::opencl

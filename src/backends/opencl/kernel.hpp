@@ -1,0 +1,34 @@
+#pragma once
+
+#include <mutex>
+
+#include "backends/backend.hpp"
+#include "backends/opencl/context.hpp"
+
+namespace stoker::opencl {
+
+class Kernel final : public backend::Kernel {
+ public:
+  Kernel(const Context& context, cl_program program, const Signature& signature);
+
+  KernelProperties properties() const override { return properties_; }
+
+  void enqueue(cl_command_queue queue, const backend::LaunchKernel& launch,
+               std::span<const backend::Operand> operands);
+
+ private:
+  cl_int set_argument(cl_uint index, const backend::Operand& operand,
+                      std::vector<MemoryHandle>& sub_buffers);
+  void declare_indirect(std::span<const backend::Operand> operands);
+
+  cl_program program_;
+  std::string symbol_;
+  std::string operation_;
+  KernelHandle kernel_;
+  KernelProperties properties_;
+  // A cl_kernel holds its arguments, so setting them and enqueueing must be one step.
+  std::mutex mutex_;
+  bool has_indirect_ = false;
+};
+
+}  // namespace stoker::opencl

@@ -1,0 +1,162 @@
+#include "backends/opencl/queue.hpp"
+
+#include "backends/opencl/kernel.hpp"
+#include "backends/opencl/memory.hpp"
+#include "support/error.hpp"
+#include "support/numbers.hpp"
+
+namespace stoker::opencl {
+namespace {
+
+using backend::Operand;
+using Operands = std::span<const Operand>;
+
+class Event final : public backend::Event {
+ public:
+  explicit Event(cl_event event) : event_(event) {}
+
+  cl_event handle() const { return event_.get(); }
+
+  bool done() override {
+    cl_int state = CL_QUEUED;
+    check_work(api().clGetEventInfo(handle(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
+                                    &state, nullptr));
+    if (state < 0) check_work(state);
+    // Only a wait is a synchronisation point, after which the host sees what the work wrote.
+    if (state == CL_COMPLETE) wait();
+    return state == CL_COMPLETE;
+  }
+
+  void wait() override {
+    cl_event event = handle();
+    check_work(api().clWaitForEvents(1, &event));
+  }
+
+  std::chrono::nanoseconds timestamp() override {
+    cl_ulong end = 0;
+    check(api().clGetEventProfilingInfo(handle(), CL_PROFILING_COMMAND_END, sizeof end, &end,
+                                        nullptr),
+          "timestamp (an adopted queue needs CL_QUEUE_PROFILING_ENABLE)");
+    return std::chrono::nanoseconds(end);
+  }
+
+ private:
+  // Drivers report a kernel's fault with many codes, and the context is undefined after it.
+  static void check_work(cl_int status) {
+    if (status == CL_SUCCESS) return;
+    fail(ErrorCode::device_lost, "wait: work on the device failed with {}", status_name(status));
+  }
+
+  EventHandle event_;
+};
+
+class Queue final : public backend::Queue {
+ public:
+  Queue(const Context& context, QueueHandle queue) : context_(context), queue_(std::move(queue)) {}
+
+  void run(const backend::Command& command) override {
+    std::visit([&](const auto& action) { enqueue(action, command.operands); }, command.action);
+    flush();
+  }
+
+  void wait_for(backend::Event& event) override {
+    cl_event handle = static_cast<Event&>(event).handle();
+    check(api().clEnqueueBarrierWithWaitList(queue_.get(), 1, &handle, nullptr), "wait_for");
+  }
+
+  std::shared_ptr<backend::Event> record(bool /*timed*/) override {
+    cl_event handle = nullptr;
+    check(api().clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &handle), "event");
+    auto event = std::make_shared<Event>(handle);
+    flush();
+    return event;
+  }
+
+  void* native() const override { return queue_.get(); }
+
+ private:
+  // Without this a driver may hold commands back, from other queues and from polling too.
+  void flush() { check(api().clFlush(queue_.get()), "submit"); }
+
+  void enqueue(const backend::LaunchKernel& launch, Operands operands) {
+    static_cast<Kernel*>(launch.kernel)->enqueue(queue_.get(), launch, operands);
+  }
+
+  void enqueue(const backend::Copy& /*copy*/, Operands operands) {
+    check(enqueue_copy(operands[0], operands[1]), "copy");
+  }
+
+  cl_int enqueue_copy(const Operand& to, const Operand& from) {
+    const Api& cl = api();
+    cl_command_queue queue = queue_.get();
+    if (pointer_of(to) != nullptr && pointer_of(from) != nullptr) {
+      return cl.clEnqueueSVMMemcpy(queue, CL_FALSE, pointer_of(to), pointer_of(from), to.size, 0,
+                                   nullptr, nullptr);
+    }
+    if (from.memory == nullptr) {
+      return cl.clEnqueueWriteBuffer(queue, buffer_for_command(*to.memory), CL_FALSE, to.offset,
+                                     to.size, from.pointer, 0, nullptr, nullptr);
+    }
+    if (to.memory == nullptr) {
+      return cl.clEnqueueReadBuffer(queue, buffer_for_command(*from.memory), CL_FALSE, from.offset,
+                                    to.size, to.pointer, 0, nullptr, nullptr);
+    }
+    MemoryHandle view_of_svm;
+    const auto buffer = [&](const Operand& operand) {
+      void* start = operand.memory->address(0);
+      if (start == nullptr) return buffer_for_command(*operand.memory);
+      view_of_svm.reset(create("copy", cl.clCreateBuffer, context_.context, CL_MEM_USE_HOST_PTR,
+                               operand.offset + operand.size, start));
+      return view_of_svm.get();
+    };
+    return cl.clEnqueueCopyBuffer(queue, buffer(from), buffer(to), from.offset, to.offset, to.size,
+                                  0, nullptr, nullptr);
+  }
+
+  void enqueue(const backend::Fill& /*fill*/, Operands operands) {
+    const Operand& to = operands[0];
+    // CPU drivers copy the pattern once for each repeat, so a longer one is faster.
+    constexpr std::size_t longest_pattern = 128;
+    std::string pattern = operands[1].value;
+    void* address = pointer_of(to);
+    const std::size_t start = address == nullptr ? to.offset : address_of(address);
+    while (pattern.size() < longest_pattern && (start | to.size) % (2 * pattern.size()) == 0) {
+      pattern += pattern;
+    }
+    check(address != nullptr
+              ? api().clEnqueueSVMMemFill(queue_.get(), address, pattern.data(), pattern.size(),
+                                          to.size, 0, nullptr, nullptr)
+              : api().clEnqueueFillBuffer(queue_.get(), buffer_for_command(*to.memory),
+                                          pattern.data(), pattern.size(), to.offset, to.size, 0,
+                                          nullptr, nullptr),
+          "fill");
+  }
+
+  void enqueue(const backend::Prefetch& prefetch, Operands operands) {
+    if (pointer_of(operands[0]) != nullptr) return;  // Fine-grained SVM is always in reach.
+    cl_mem buffer = buffer_for_command(*operands[0].memory);
+    const cl_mem_migration_flags flags =
+        prefetch.to == Location::host ? CL_MIGRATE_MEM_OBJECT_HOST : 0;
+    check(api().clEnqueueMigrateMemObjects(queue_.get(), 1, &buffer, flags, 0, nullptr, nullptr),
+          "prefetch");
+  }
+
+  void enqueue(const backend::Barrier& /*barrier*/, Operands /*operands*/) {}
+
+  void enqueue(const backend::RunGraph& action, Operands /*operands*/) { action.graph->run(*this); }
+
+  static void enqueue(const backend::Gemm& /*gemm*/, Operands /*operands*/) {
+    fail(ErrorCode::unsupported, "matmul: the OpenCL back end has no vendor library");
+  }
+
+  const Context& context_;
+  QueueHandle queue_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::Queue> make_queue(const Context& context, QueueHandle queue) {
+  return std::make_unique<Queue>(context, std::move(queue));
+}
+
+}  // namespace stoker::opencl
