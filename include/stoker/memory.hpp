@@ -18,6 +18,8 @@ struct AllocationOptions {
   bool uncached = false;
   /// Insists on an address. It matters on discrete OpenCL devices, where other buffers have none.
   bool addressable = false;
+
+  bool operator==(const AllocationOptions&) const = default;
 };
 
 /// Hints about shared memory. They never change a result.

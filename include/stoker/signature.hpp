@@ -32,6 +32,7 @@ struct Parameter {
   std::optional<DType> dtype{};
   std::size_t size = 0;  ///< Bytes passed by value; 0 where only the driver knows.
   bool read_only = false;
+  std::size_t alignment = 0;  ///< Of what a pointer points to; 0 where unknown.
 
   bool operator==(const Parameter&) const = default;
 };

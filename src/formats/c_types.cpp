@@ -105,6 +105,12 @@ std::size_t closing_angle(Tokens tokens, std::size_t index) {
   return tokens.size() - 1;
 }
 
+std::size_t alignment_of(const NumberType& type, Language language) {
+  const std::size_t element = size_of(type.element);
+  if (language == Language::opencl_c) return element * std::bit_ceil(type.lanes);
+  return type.lanes == 3 ? element : std::min<std::size_t>(element * type.lanes, 16);
+}
+
 std::string_view without_stars(std::string_view type) {
   return trim(type.substr(0, type.find_last_not_of("* ") + 1));
 }
@@ -241,7 +247,10 @@ Parameter TypeNames::parameter(const DeclaredParameter& declared) const {
   } else if (resolved.type.ends_with('*') || resolved.space != Space::none) {
     const bool is_local = resolved.space == Space::local;
     parameter.kind = is_local ? ParameterKind::local : ParameterKind::pointer;
-    if (number && stars <= 1) parameter.dtype = number->element;
+    if (number && stars <= 1) {
+      parameter.dtype = number->element;
+      parameter.alignment = alignment_of(*number, language_);
+    }
     parameter.read_only = stars <= 1 && (resolved.is_const || resolved.space == Space::constant);
     if (parameter.read_only && declared.type.ends_with('*')) parameter.type.insert(0, "const ");
     if (is_local) parameter.type.insert(0, "local ");

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "runtime/command.hpp"
+#include "stoker/argument.hpp"
+
+namespace stoker::runtime {
+
+/// Checks an argument against its parameter, and puts it in operand `index` of a launch.
+void bind_argument(Command& launch, std::size_t index, const Argument& argument);
+
+/// Puts an entry of Launch::indirect in operand `index`.
+void bind_indirect(Command& launch, std::size_t index, const Argument& argument);
+
+}  // namespace stoker::runtime

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "backends/command.hpp"
+#include "runtime/history.hpp"
+#include "stoker/buffer.hpp"
+
+namespace stoker::runtime {
+
+struct KernelState;
+
+/// Something that a command needs kept alive, and ordered against other queues.
+struct Use {
+  std::shared_ptr<History> history{};  ///< Shares ownership of the thing itself. Null for a value.
+  bool writes = false;
+
+  bool operator==(const Use&) const = default;
+};
+
+/// A back end's command, with what the runtime knows about its operands.
+struct Command {
+  backend::Command work;
+  /// One for each operand, and then any others.
+  std::vector<Use> uses{};
+  /// Of a launch. Its module is among the uses.
+  const KernelState* kernel = nullptr;
+
+  void add(backend::Operand operand, Use use = {}) {
+    work.operands.push_back(std::move(operand));
+    uses.push_back(std::move(use));
+  }
+  /// Adds a buffer as the next operand.
+  void add(const Buffer& buffer, bool writes);
+};
+
+backend::Operand operand_for(const Buffer& buffer);
+Use use_of(const Buffer& buffer, bool writes);
+
+/// Throws unless the buffer is a live handle on `device`.
+void check_buffer_on(const DeviceState& device, const Buffer& buffer, std::string_view operation);
+
+/// Records the command if this thread is capturing, and otherwise queues it.
+void submit(Timeline& timeline, Command command);
+
+}  // namespace stoker::runtime

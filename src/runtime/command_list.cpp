@@ -1,0 +1,178 @@
+#include "stoker/command_list.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "runtime/access.hpp"
+#include "runtime/arguments.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/geometry.hpp"
+#include "runtime/list_state.hpp"
+#include "runtime/module_state.hpp"
+#include "runtime/replacement.hpp"
+#include "runtime/timeline.hpp"
+#include "support/error.hpp"
+#include "support/process.hpp"
+
+namespace stoker {
+namespace runtime {
+namespace {
+
+// For a back end with no graphs of its own.
+class Replay final : public backend::Graph {
+ public:
+  explicit Replay(std::vector<backend::Command> commands) : commands_(std::move(commands)) {}
+
+  void run(backend::Queue& queue) override {
+    for (const backend::Command& command : commands_) {
+      if (!command.is_empty_launch()) queue.run(command);
+    }
+  }
+
+  bool update(std::size_t index, const backend::Command& command) override {
+    commands_[index] = command;
+    return true;
+  }
+
+ private:
+  std::vector<backend::Command> commands_;
+};
+
+std::vector<Use> distinct_uses(const std::vector<Command>& commands) {
+  std::map<const History*, Use> merged;
+  for (const Command& command : commands) {
+    for (const Use& use : command.uses) {
+      if (use.history)
+        merged.try_emplace(use.history.get(), use).first->second.writes |= use.writes;
+    }
+  }
+  std::vector<Use> uses;
+  uses.reserve(merged.size() + 1);
+  for (auto& [history, use] : merged) uses.push_back(std::move(use));
+  return uses;
+}
+
+}  // namespace
+
+ListState::ListState(DeviceState& device, Recording recording)
+    : device_(device), recording_(std::move(recording)) {
+  for (std::size_t position = 0; position < recording_.commands.size(); ++position) {
+    if (recording_.commands[position].kernel != nullptr) launches_.push_back(position);
+  }
+  prepare();
+}
+
+void ListState::prepare() {
+  if (!graph_) {
+    std::vector<backend::Command> commands;
+    for (const Command& command : recording_.commands) commands.push_back(command.work);
+    auto graph = device_.backend().build_graph(commands, recording_.unordered);
+    if (!graph) graph = std::make_unique<Replay>(std::move(commands));
+    graph_.reset(graph.release(), [runs = runs_](backend::Graph* orphan) {
+      release_when_idle(*runs, [orphan] { delete orphan; });
+    });
+  }
+  if (!submission_) {
+    submission_ = {.work = {backend::RunGraph{graph_}}, .uses = distinct_uses(recording_.commands)};
+    submission_->uses.push_back({runs_, true});
+  }
+}
+
+void ListState::submit(Timeline& timeline) {
+  check_not_forked();
+  if (&timeline.device() != &device_) {
+    bad_input("submit: the list was captured on {}, and the queue is on {}", device_.id(),
+              timeline.device().id());
+  }
+  const std::lock_guard lock(mutex_);
+  if (Capture* capture = Capture::on(timeline)) return record_into(*capture);
+  prepare();
+  for (const auto& marker : recording_.waits) timeline.wait_for(marker);
+  timeline.submit(*submission_);
+}
+
+void ListState::record_into(Capture& capture) const {
+  for (const auto& marker : recording_.waits) capture.wait_for(marker);
+  for (const Command& command : recording_.commands) {
+    capture.barrier();
+    capture.record(command);
+  }
+  capture.barrier();
+}
+
+std::size_t ListState::position_of(std::size_t launch, std::string_view operation) const {
+  check_not_forked();
+  if (launch >= launches_.size()) {
+    bad_input("{}: there is no launch {} in a list of {}", operation, launch, launches_.size());
+  }
+  return launches_[launch];
+}
+
+void ListState::change(std::size_t position, Command command) {
+  Command& current = recording_.commands[position];
+  const long owners_here = submission_ ? 2 : 1;
+  // Any other owner is a run that is held back, which must keep the graph as it was.
+  if (graph_.use_count() > owners_here || !graph_ || !graph_->update(position, command.work)) {
+    submission_.reset();
+    graph_.reset();
+  }
+  if (command.uses != current.uses) submission_.reset();
+  current = std::move(command);
+}
+
+void ListState::set_argument(std::size_t launch, std::size_t index, const Argument& value) {
+  const std::size_t position = position_of(launch, "set_argument");
+  const std::lock_guard lock(mutex_);
+  Command command = recording_.commands[position];
+  const Signature& signature = *command.kernel->signature;
+  if (index >= signature.parameters.size()) {
+    bad_input("set_argument: there is no argument {} in {}", index, to_string(signature));
+  }
+  bind_argument(command, index, value);
+  check_local_memory(*command.kernel, command.work);
+  change(position, std::move(command));
+}
+
+void ListState::set_grid(std::size_t launch, const Extent& grid) {
+  const std::size_t position = position_of(launch, "set_grid");
+  const std::lock_guard lock(mutex_);
+  Command command = recording_.commands[position];
+  auto& action = std::get<backend::LaunchKernel>(command.work.action);
+  action.grid = grid;
+  check_grid(*command.kernel, action);
+  change(position, std::move(command));
+}
+
+void ListState::replace(const Buffer& from, const Buffer& to) {
+  check_not_forked();
+  check_buffer_on(device_, from, "replace");
+  check_buffer_on(device_, to, "replace");
+  const Replacement replacement(from, to);
+  if (replacement.changes_nothing()) return;
+
+  const std::lock_guard lock(mutex_);
+  std::vector<std::pair<std::size_t, Command>> changes;
+  for (std::size_t position = 0; position < recording_.commands.size(); ++position) {
+    if (auto moved = replacement.apply(recording_.commands[position])) {
+      changes.emplace_back(position, std::move(*moved));
+    }
+  }
+  if (changes.empty()) bad_input("replace: the list does not use this buffer");
+  for (auto& [position, command] : changes) change(position, std::move(command));
+}
+
+}  // namespace runtime
+
+std::size_t CommandList::launch_count() const { return state_->launch_count(); }
+
+void CommandList::set_argument(std::size_t launch, std::size_t index, const Argument& value) const {
+  state_->set_argument(launch, index, value);
+}
+
+void CommandList::set_grid(std::size_t launch, const Extent& grid) const {
+  state_->set_grid(launch, grid);
+}
+
+void CommandList::replace(const Buffer& from, const Buffer& to) const { state_->replace(from, to); }
+
+}  // namespace stoker

@@ -1,0 +1,100 @@
+#include "stoker/device.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "runtime/access.hpp"
+#include "runtime/capture.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/timeline.hpp"
+#include "support/error.hpp"
+#include "support/process.hpp"
+
+namespace stoker {
+
+using runtime::Access;
+
+std::string_view name_of(DeviceType type) {
+  constexpr std::array names{"gpu", "accelerator", "cpu"};
+  return names.at(static_cast<std::size_t>(type));
+}
+
+const std::string& Device::id() const { return state_->id(); }
+std::string_view Device::backend() const { return state_->backend_name(); }
+const DeviceProperties& Device::properties() const { return state_->properties(); }
+bool Device::accepts(Language language) const { return state_->backend().accepts(language); }
+NativeDevice Device::native() const { return state_->backend().native(); }
+
+std::size_t Device::free_memory() const {
+  if (const auto reported = state_->backend().free_memory()) return *reported;
+  std::size_t held = 0;
+  for (const MemoryKind kind : {MemoryKind::device, MemoryKind::host, MemoryKind::shared}) {
+    if (kind == MemoryKind::host && !properties().unified_memory) continue;
+    const PoolStatistics statistics = pool(kind).statistics();
+    held += statistics.used_bytes + statistics.cached_bytes;
+  }
+  return properties().total_memory - std::min(held, properties().total_memory);
+}
+
+Queue Device::queue() const {
+  const runtime::Capture* capture = runtime::Capture::current();
+  if (capture != nullptr && capture->queue().device() == *this) return capture->queue();
+  return state_->default_queue();
+}
+
+void Device::set_queue(const Queue& queue) const {
+  if (queue.device() != *this) {
+    bad_input("set_queue: the queue is on {}, not {}", queue.device().id(), id());
+  }
+  state_->set_default_queue(queue);
+}
+
+Queue Device::create_queue(const QueueOptions& options) const {
+  return state_->make_queue(state_->backend().create_queue(), options);
+}
+
+Queue Device::adopt_queue(void* native, const QueueOptions& options) const {
+  return state_->make_queue(state_->backend().adopt_queue(native), options);
+}
+
+void Device::wait() const {
+  check_not_forked();
+  runtime::check_not_capturing("wait");
+  for (const auto& timeline : state_->timelines()) timeline->wait();
+}
+
+Buffer Device::allocate(std::size_t size, const AllocationOptions& options) const {
+  return state_->pool(options.kind).allocate(size, options, nullptr);
+}
+
+Buffer Device::adopt_memory(NativeMemory memory, std::size_t size,
+                            std::function<void()> on_release) const {
+  if ((memory.address == nullptr) == (memory.handle == nullptr)) {
+    bad_input("adopt_memory: give either an address or a handle");
+  }
+  std::unique_ptr<backend::Memory> wrapped = state_->backend().adopt_memory(memory, size);
+  const Buffer known = state_->find_buffer(memory.address);
+  if (!known || known.size() < size) {
+    return state_->pool(MemoryKind::device).adopt(std::move(wrapped), size, std::move(on_release));
+  }
+  // Memory that is already tracked must keep its one history, or its uses would not be ordered.
+  const std::shared_ptr<runtime::Allocation> again(
+      Access::shared(known).get(),
+      [owner = known, notify = std::move(on_release)](runtime::Allocation* allocation) mutable {
+        const Buffer keep = std::move(owner);
+        if (notify) runtime::release_when_idle(allocation->history, std::move(notify));
+      });
+  return Access::buffer(again, known.offset(), size);
+}
+
+Pool Device::pool(MemoryKind kind) const {
+  check_not_forked();
+  return Pool(state_->pool(kind));
+}
+
+PoolStatistics Pool::statistics() const { return pool_->statistics(); }
+void Pool::set_cap(std::size_t bytes) const { pool_->set_cap(bytes); }
+std::size_t Pool::cap() const { return pool_->cap(); }
+void Pool::trim(std::size_t keep) const { pool_->trim(keep); }
+
+}  // namespace stoker

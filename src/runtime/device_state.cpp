@@ -1,0 +1,60 @@
+#include "runtime/device_state.hpp"
+
+#include "runtime/access.hpp"
+#include "runtime/timeline.hpp"
+#include "support/error.hpp"
+#include "support/process.hpp"
+
+namespace stoker::runtime {
+
+backend::Device& DeviceState::backend() const {
+  check_not_forked();
+  return backend_;
+}
+
+void DeviceState::trim_pools() {
+  for (MemoryPool& pool : pools_) pool.trim(0);
+}
+
+Buffer DeviceState::find_buffer(const void* address) {
+  for (MemoryPool& pool : pools_) {
+    if (Buffer buffer = pool.find(address)) return buffer;
+  }
+  return {};
+}
+
+Queue DeviceState::make_queue(std::unique_ptr<backend::Queue> queue, const QueueOptions& options) {
+  auto timeline = std::make_shared<Timeline>(*this, std::move(queue), options.synchronous);
+  {
+    const std::lock_guard lock(timelines_mutex_);
+    std::erase_if(timelines_, [](const auto& known) { return known.expired(); });
+    timelines_.push_back(timeline);
+  }
+  // Handles have a count of their own, so that the last one closes the timeline.
+  return Access::handle<Queue>(std::shared_ptr<Timeline>(
+      timeline.get(), [timeline](Timeline*) { ignoring_errors([&] { timeline->close(); }); }));
+}
+
+Queue DeviceState::default_queue() {
+  check_not_forked();
+  const std::lock_guard lock(default_queue_mutex_);
+  if (!default_queue_) default_queue_ = make_queue(backend_.create_queue(), {});
+  return *default_queue_;
+}
+
+void DeviceState::set_default_queue(const Queue& queue) {
+  std::optional<Queue> swapped = queue;
+  const std::lock_guard lock(default_queue_mutex_);
+  default_queue_.swap(swapped);
+}
+
+std::vector<std::shared_ptr<Timeline>> DeviceState::timelines() {
+  std::vector<std::shared_ptr<Timeline>> live;
+  const std::lock_guard lock(timelines_mutex_);
+  for (const auto& known : timelines_) {
+    if (auto timeline = known.lock()) live.push_back(std::move(timeline));
+  }
+  return live;
+}
+
+}  // namespace stoker::runtime

@@ -1,0 +1,209 @@
+// Finding and choosing devices. Each back end starts only when one of its devices is asked for.
+
+#include <algorithm>
+#include <cstdlib>
+#include <deque>
+#include <tuple>
+
+#include "runtime/access.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/shutdown.hpp"
+#include "support/error.hpp"
+#include "support/lazy.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace stoker {
+namespace runtime {
+namespace {
+
+class DeviceTable {
+ public:
+  Device add(std::string id, std::string_view backend_name, backend::Device& device) {
+    const std::lock_guard lock(mutex_);
+    return Access::device(states_.emplace_back(std::move(id), backend_name, device));
+  }
+
+  std::vector<DeviceState*> all() {
+    std::vector<DeviceState*> states;
+    const std::lock_guard lock(mutex_);
+    for (DeviceState& state : states_) states.push_back(&state);
+    return states;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::deque<DeviceState> states_;
+};
+
+struct Discovered {
+  explicit Discovered(const backend::Backend& backend) {
+    watch_for_fork();
+    try {
+      for (auto& [driver, found] : backend.discover()) {
+        for (auto& device : found) {
+          driver.device_ids.push_back(fmt::format("{}:{}", backend.name, devices.size()));
+          devices.push_back(immortal<DeviceTable>().add(driver.device_ids.back(), backend.name,
+                                                        *device.release()));
+        }
+        drivers.push_back(std::move(driver));
+      }
+    } catch (const Error& error) {
+      drivers.emplace_back().problem = error.what();
+    }
+    for (Driver& driver : drivers) driver.backend = backend.name;
+    if (!devices.empty()) shut_down_before_drivers_at_exit();
+  }
+
+  std::vector<Driver> drivers;
+  std::vector<Device> devices;
+};
+
+// Of the back ends with this name, or of all for an empty one.
+std::vector<const Discovered*> discover(std::string_view name) {
+  check_not_forked();
+  static auto* const all = new std::vector<Lazy<Discovered>>(backend::backends().size());
+  std::vector<const Discovered*> found;
+  for (std::size_t index = 0; index < all->size(); ++index) {
+    const backend::Backend& backend = backend::backends()[index];
+    if (name.empty() || name == backend.name) found.push_back(&(*all)[index].get(backend));
+  }
+  return found;
+}
+
+const backend::Backend* find_backend(std::string_view name) {
+  const auto found = std::ranges::find(backend::backends(), name, &backend::Backend::name);
+  return found == backend::backends().end() ? nullptr : &*found;
+}
+
+std::vector<Device> ranked_devices(std::string_view backend_name) {
+  std::vector<Device> ranked;
+  for (const Discovered* found : discover(backend_name)) {
+    ranked.insert(ranked.end(), found->devices.begin(), found->devices.end());
+  }
+  std::ranges::stable_sort(ranked, {}, [](const Device& device) {
+    const DeviceProperties& properties = device.properties();
+    return std::tuple(properties.type, properties.unified_memory, find_backend(device.backend()),
+                      -std::int64_t{properties.compute_units} * properties.clock_mhz);
+  });
+  return ranked;
+}
+
+[[noreturn]] void fail_to_find(std::string_view wanted, std::string_view backend_name) {
+  std::string message = fmt::format("no device {}", wanted);
+  if (const std::vector<Device> others = ranked_devices({}); !others.empty()) {
+    message += "; there is " + join(others, ", ", [](const Device& device) {
+                 return fmt::format("{} ({})", device.id(), device.properties().name);
+               });
+  }
+  for (const Discovered* found : discover(backend_name)) {
+    for (const Driver& driver : found->drivers) {
+      if (!driver.problem.empty())
+        message += fmt::format("\n{}: {}", driver.backend, driver.problem);
+    }
+  }
+  throw Error(ErrorCode::unsupported, message);
+}
+
+std::optional<Device> best_match(const DeviceFilter& filter) {
+  for (const Device& device : ranked_devices(filter.backend)) {
+    const DeviceProperties& properties = device.properties();
+    // AMD's GPU drivers spell the name out.
+    const bool is_amd = properties.vendor.starts_with("Advanced Micro Devices");
+    const std::string vendor = to_lower(properties.vendor) + (is_amd ? " amd" : "");
+    if (filter.type.value_or(properties.type) == properties.type &&
+        vendor.find(to_lower(filter.vendor)) != std::string::npos) {
+      return device;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Device> find_by_name(const std::string& name, const std::string& backend_name) {
+  if (!backend_name.empty()) {
+    if (name == backend_name) return best_match({.backend = name});
+    discover(backend_name);
+    for (DeviceState* state : known_devices()) {
+      if (state->id() == name) return Access::device(*state);
+    }
+    return std::nullopt;
+  }
+  for (const DeviceType type : {DeviceType::gpu, DeviceType::accelerator, DeviceType::cpu}) {
+    if (name == name_of(type)) return best_match({.type = type});
+  }
+  return name.empty() ? std::nullopt : best_match({.vendor = name});
+}
+
+Device named_device(std::string_view given, std::string_view origin) {
+  const std::string name = to_lower(trim(given));
+  std::string backend_name = name.substr(0, name.find(':'));
+  if (find_backend(backend_name) == nullptr) backend_name.clear();
+  if (const auto found = find_by_name(name, backend_name)) return *found;
+  fail_to_find(fmt::format("'{}'{}", given, origin), backend_name);
+}
+
+}  // namespace
+
+std::vector<DeviceState*> known_devices() { return immortal<DeviceTable>().all(); }
+
+}  // namespace runtime
+
+std::vector<Driver> drivers() {
+  std::vector<Driver> all;
+  for (const auto* found : runtime::discover({})) {
+    all.insert(all.end(), found->drivers.begin(), found->drivers.end());
+  }
+  return all;
+}
+
+std::vector<Device> devices() { return runtime::ranked_devices({}); }
+
+Device best_device() {
+  const char* chosen = std::getenv("STOKER_DEVICE");
+  if (chosen != nullptr && *chosen != '\0') {
+    return runtime::named_device(chosen, " (from STOKER_DEVICE)");
+  }
+  if (const auto found = runtime::best_match({})) return *found;
+  runtime::fail_to_find("was found", {});
+}
+
+Device best_device(const DeviceFilter& filter) {
+  if (const auto found = runtime::best_match(filter)) return *found;
+  const auto or_any = [](std::string_view text) { return text.empty() ? "any" : text; };
+  runtime::fail_to_find(
+      fmt::format("of back end {}, type {} and vendor {}", or_any(filter.backend),
+                  or_any(filter.type ? name_of(*filter.type) : ""), or_any(filter.vendor)),
+      filter.backend);
+}
+
+Device device(std::string_view name) { return runtime::named_device(name, ""); }
+
+Device adopt_context(std::string_view backend_name, NativeDevice native) {
+  const backend::Backend* backend = runtime::find_backend(backend_name);
+  if (backend == nullptr) bad_input("adopt_context: there is no back end '{}'", backend_name);
+  if (native.context == nullptr) bad_input("adopt_context: the context is null");
+  if (runtime::ranked_devices(backend_name).empty()) {
+    runtime::fail_to_find(fmt::format("of back end {}", backend_name), backend_name);
+  }
+  static std::mutex adopting;
+  const std::lock_guard lock(adopting);
+  std::vector<runtime::DeviceState*> states = runtime::known_devices();
+  std::erase_if(states, [&](const auto* state) { return state->backend_name() != backend_name; });
+  std::vector<backend::Device*> known(states.size());
+  std::ranges::transform(states, known.begin(), [](auto* state) { return &state->backend(); });
+
+  backend::Device* adopted = backend->adopt(native, known);
+  const auto same = std::ranges::find(known, adopted);
+  if (same != known.end()) return runtime::Access::device(*states[same - known.begin()]);
+  return immortal<runtime::DeviceTable>().add(
+      fmt::format("{}:adopted{}", backend->name, known.size()), backend->name, *adopted);
+}
+
+void synchronize() {
+  check_not_forked();
+  for (runtime::DeviceState* state : runtime::known_devices()) {
+    runtime::Access::device(*state).wait();
+  }
+}
+
+}  // namespace stoker

@@ -1,0 +1,109 @@
+#include "runtime/disk_cache.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <vector>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/hash.hpp"
+#include "support/numbers.hpp"
+
+namespace stoker::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t checksum_length = 32;
+
+std::string_view environment(const char* name) {
+  const char* value = secure_getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+fs::path default_root() {
+  if (const fs::path chosen = environment("STOKER_CACHE_DIR"); !chosen.empty()) return chosen;
+  if (const fs::path xdg = environment("XDG_CACHE_HOME"); xdg.is_absolute()) return xdg / "stoker";
+  if (const fs::path home = environment("HOME"); !home.empty()) return home / ".cache" / "stoker";
+  return {};
+}
+
+std::size_t default_capacity() {
+  const std::string_view text = environment("STOKER_CACHE_MIB");
+  if (text.empty()) return 512 * mib;
+  std::uint32_t size = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), size);
+  if (error != std::errc{} || end != text.end()) {
+    bad_input("STOKER_CACHE_MIB is '{}'; give a whole number of mebibytes", text);
+  }
+  return size * mib;
+}
+
+bool make_private_folder(const fs::path& folder) {
+  std::error_code ignored;
+  fs::create_directories(folder.parent_path(), ignored);
+  mkdir(folder.c_str(), S_IRWXU);
+  struct stat status{};
+  return lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+         status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+}  // namespace
+
+DiskCache::DiskCache(const fs::path& root, std::size_t capacity) : capacity_(capacity) {
+  const fs::path folder = root / fmt::format("kernels-{}", geteuid());
+  if (!root.empty() && capacity != 0 && make_private_folder(folder)) folder_ = folder;
+}
+
+DiskCache DiskCache::from_environment() { return {default_root(), default_capacity()}; }
+
+std::optional<std::string> DiskCache::read(const std::string& key) const {
+  if (!is_enabled()) return std::nullopt;
+  std::string contents;
+  ignoring_errors([&] { contents = read_file(folder_ / key, capacity_); });
+  const std::string checksum = contents.substr(0, checksum_length);
+  contents.erase(0, checksum_length);
+  if (checksum != hash_of({key, contents})) return std::nullopt;
+  std::error_code ignored;
+  fs::last_write_time(folder_ / key, fs::file_time_type::clock::now(), ignored);
+  return contents;
+}
+
+void DiskCache::write(const std::string& key, std::string_view contents) const {
+  if (!is_enabled() || checksum_length + contents.size() > capacity_) return;
+  const std::string checksum = hash_of({key, contents});
+  OutputFile file(folder_ / key);
+  file.write(std::as_bytes(std::span{checksum}));
+  file.write(std::as_bytes(std::span{contents}));
+  file.commit();
+  evict();
+}
+
+// What a killed writer left behind ages out like any entry.
+void DiskCache::evict() const {
+  struct File {
+    fs::file_time_type used;
+    std::size_t size;
+    fs::path path;
+  };
+  std::vector<File> files;
+  std::size_t total = 0;
+  std::error_code gone;  // Another process may be evicting too.
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+    const std::size_t size = entry.file_size(gone);
+    if (gone) continue;
+    files.push_back({entry.last_write_time(gone), size, entry.path()});
+    total += size;
+  }
+  std::ranges::sort(files, {}, &File::used);
+  for (auto file = files.begin(); total > capacity_; ++file) {
+    fs::remove(file->path, gone);
+    total -= file->size;
+  }
+}
+
+}  // namespace stoker::runtime

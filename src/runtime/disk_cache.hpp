@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace stoker::runtime {
+
+/// Checksummed files, shared between processes without locks: an entry appears by rename, and
+/// whoever loses a race wrote the same thing.
+class DiskCache {
+ public:
+  /// Keeps its files in a folder of its own under `root`. The cache holds code that will be run, so
+  /// it is disabled unless that folder is this user's alone. A `capacity` of 0 disables it too.
+  DiskCache(const std::filesystem::path& root, std::size_t capacity);
+
+  /// By STOKER_CACHE_DIR, XDG_CACHE_HOME or HOME, and STOKER_CACHE_MIB.
+  static DiskCache from_environment();
+
+  bool is_enabled() const { return !folder_.empty(); }
+
+  /// Nothing if the entry is missing or damaged.
+  std::optional<std::string> read(const std::string& key) const;
+  /// Also removes the entries used longest ago, down to the capacity.
+  void write(const std::string& key, std::string_view contents) const;
+
+ private:
+  void evict() const;
+
+  std::filesystem::path folder_;
+  std::size_t capacity_;
+};
+
+}  // namespace stoker::runtime

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/marker.hpp"
+
+namespace stoker::runtime {
+
+class Timeline;
+
+/// Which submissions last used an allocation, a module or a list, on each queue. Keeping numbers
+/// instead of events is what makes a launch cheap.
+class History {
+ public:
+  void record(Timeline& timeline, std::uint64_t number, bool writes);
+
+  /// Makes `timeline` wait for the other queues' work that conflicts with a read or a write.
+  void order_before(Timeline& timeline, bool writes);
+
+  /// Whether all work is known to be done, except on `ignored`. It does not ask a driver.
+  bool is_known_idle(const Timeline* ignored = nullptr);
+  /// The same, asking the drivers but never waiting.
+  bool poll_idle(const Timeline* ignored = nullptr);
+  /// Markers for all work that may still be running.
+  Markers pending();
+
+ private:
+  struct Entry {
+    std::shared_ptr<Timeline> timeline;
+    std::uint64_t last_use = 0;
+    std::uint64_t last_write = 0;
+  };
+
+  std::vector<Entry> unfinished(const Timeline* ignored);
+
+  std::mutex mutex_;
+  std::vector<Entry> entries_;
+  // The timeline of the only entry, if there is just one: the usual case, which takes no lock.
+  std::atomic<const Timeline*> sole_timeline_{nullptr};
+};
+
+/// Runs `release` once the work in `history` is done: at once if it is, and otherwise on the
+/// callback thread. In a forked child, or with work pending at exit, it never runs.
+void release_when_idle(History& history, std::function<void()> release) noexcept;
+
+/// Shares an object that has a `history`, and deletes it when its owners and its work are gone.
+template <class T>
+std::shared_ptr<T> share_until_idle(std::unique_ptr<T> object) {
+  return {object.release(),
+          [](T* orphan) { release_when_idle(orphan->history, [orphan] { delete orphan; }); }};
+}
+
+}  // namespace stoker::runtime

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "backends/backend.hpp"
+
+namespace stoker::runtime {
+
+class DeviceState;
+
+using Clock = std::chrono::steady_clock;
+
+/// The highest-numbered submission of one queue that is known to be done.
+class Progress {
+ public:
+  bool has_reached(std::uint64_t number) const {
+    return completed_.load(std::memory_order_acquire) >= number;
+  }
+  void advance_to(std::uint64_t number);
+
+ private:
+  std::atomic<std::uint64_t> completed_{0};
+};
+
+/// How long to sleep before asking a driver again: a small share of the time waited so far.
+Clock::duration polling_interval(Clock::duration waited);
+
+/// The state behind an Event: a point in a queue, or a flag that the host sets. A marker is
+/// "issued" once the driver has it or the host has set it; until then nothing can wait for it on a
+/// device.
+class Marker {
+ public:
+  /// Where a marker stands. All of it is null for the host's.
+  struct Place {
+    DeviceState* device = nullptr;
+    std::shared_ptr<Progress> progress{};
+    std::uint64_t number = 0;
+    /// Not 0 for an event made in a capture, which is never issued.
+    std::uint64_t capture = 0;
+  };
+
+  Marker() = default;
+  explicit Marker(Place place) : place_(std::move(place)) {}
+
+  const Place& place() const { return place_; }
+  bool is_issued() const { return issued_.load(std::memory_order_acquire); }
+  /// Of an issued marker. Null for the host's, and where the driver failed to make one.
+  backend::Event* native() const { return native_.get(); }
+
+  using Continuations = std::vector<std::function<void()>>;
+  /// Returns what when_issued was given, for the caller to run once it holds no lock.
+  Continuations issue(std::shared_ptr<backend::Event> native, std::exception_ptr error);
+  /// Issues a marker of the host's.
+  void signal();
+  /// Returns false, and drops `continuation`, if the marker is already issued.
+  bool when_issued(std::function<void()> continuation);
+
+  /// These throw if the work before the marker failed.
+  bool done();
+  void wait();
+  bool wait_until(Clock::time_point deadline);
+
+  /// Done or failed: either way, the device has finished with the work's memory.
+  bool has_ended() noexcept;
+
+ private:
+  void complete();
+
+  const Place place_;
+  std::mutex mutex_;
+  std::condition_variable was_issued_;
+  std::atomic<bool> issued_{false};
+  std::shared_ptr<backend::Event> native_;
+  std::exception_ptr error_;
+  Continuations continuations_;
+};
+
+using Markers = std::vector<std::shared_ptr<Marker>>;
+
+}  // namespace stoker::runtime

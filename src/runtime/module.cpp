@@ -1,0 +1,89 @@
+#include "stoker/module.hpp"
+
+#include "runtime/access.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/module_cache.hpp"
+#include "runtime/module_state.hpp"
+#include "support/error.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace stoker {
+namespace {
+
+using runtime::Access;
+
+Kernel kernel_at(const std::shared_ptr<runtime::ModuleState>& module, std::size_t index) {
+  check_not_forked();
+  return Access::handle<Kernel>(
+      std::shared_ptr<runtime::KernelState>(module, &module->kernel(index)));
+}
+
+std::string kernel_names(const std::vector<Signature>& signatures) {
+  return signatures.empty() ? "none" : join(signatures, ", ", &Signature::name);
+}
+
+}  // namespace
+
+runtime::KernelState::KernelState(ModuleState& owner, const Signature& its_signature)
+    : module(&owner),
+      signature(&its_signature),
+      native(owner.native->kernel(its_signature)),
+      properties(native->properties()) {
+  if (const Extent& required = signature->required_block) {
+    properties.max_group_size = properties.suggested_group_size = required.volume();
+  }
+}
+
+const Signature& Kernel::signature() const { return *state_->signature; }
+const KernelProperties& Kernel::properties() const { return state_->properties; }
+Device Kernel::device() const { return Access::device(state_->module->device); }
+
+const std::vector<Signature>& Module::signatures() const {
+  return state_->native->info().signatures;
+}
+const std::string& Module::build_log() const { return state_->native->info().log; }
+
+Kernel Module::kernel(std::string_view name) const {
+  const std::vector<Signature>& all = signatures();
+  std::vector<std::size_t> named;
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    if (all[index].symbol == name) return kernel_at(state_, index);
+    if (all[index].name == name) named.push_back(index);
+  }
+  if (named.empty()) {
+    bad_input("'{}' has no kernel '{}'; it has {}", state_->name, name, kernel_names(all));
+  }
+  if (named.size() > 1) {
+    bad_input("'{}' has {} kernels named '{}'; choose one by symbol: {}", state_->name,
+              named.size(), name, join(named, ", ", [&](std::size_t index) {
+                return fmt::format("{} for {}", all[index].symbol, to_string(all[index]));
+              }));
+  }
+  return kernel_at(state_, named.front());
+}
+
+Kernel Module::kernel() const {
+  if (signatures().empty()) bad_input("'{}' has no kernels", state_->name);
+  if (signatures().size() > 1) {
+    bad_input("'{}' has {} kernels; name one of {}", state_->name, signatures().size(),
+              kernel_names(signatures()));
+  }
+  return kernel_at(state_, 0);
+}
+
+Module build_module(const Device& device, const Source& source, const BuildOptions& options) {
+  if (!device.accepts(source.language)) {
+    fail(ErrorCode::unsupported, "cannot build '{}': it is {}, which {} does not take",
+         source.path.string(), name_of(source.language), device.id());
+  }
+  return Access::handle<Module>(
+      runtime::cached_module(Access::state(device), formats::prepare(source, options)));
+}
+
+Module load_module(const Device& device, const std::filesystem::path& path,
+                   const BuildOptions& options) {
+  return build_module(device, read_source(path), options);
+}
+
+}  // namespace stoker

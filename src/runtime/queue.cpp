@@ -1,0 +1,96 @@
+#include "stoker/queue.hpp"
+
+#include "runtime/access.hpp"
+#include "runtime/arguments.hpp"
+#include "runtime/capture.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/geometry.hpp"
+#include "runtime/list_state.hpp"
+#include "runtime/timeline.hpp"
+#include "support/error.hpp"
+
+namespace stoker {
+
+using runtime::Access;
+using runtime::Capture;
+
+Device Queue::device() const { return Access::device(timeline_->device()); }
+
+void* Queue::native() const { return timeline_->native(); }
+
+Buffer Queue::allocate(std::size_t size, const AllocationOptions& options) const {
+  if (Capture* capture = Capture::on(*timeline_)) return capture->allocate(size, options);
+  return timeline_->device().pool(options.kind).allocate(size, options, timeline_.get());
+}
+
+void Queue::launch(const Kernel& kernel, const Launch& launch,
+                   std::span<const Argument> arguments) const {
+  const std::shared_ptr<runtime::KernelState>& state = Access::shared(kernel);
+  const Signature& signature = *state->signature;
+  if (&state->module->device != &timeline_->device()) {
+    bad_input("launch of {}: the kernel was built for {}, and the queue is on {}", signature.name,
+              kernel.device().id(), device().id());
+  }
+  if (arguments.size() != signature.parameters.size()) {
+    bad_input("launch of {}: it takes {} arguments, but got {}", to_string(signature),
+              signature.parameters.size(), arguments.size());
+  }
+
+  runtime::Command command{.work = {resolve_geometry(*state, launch)}, .kernel = state.get()};
+  const std::size_t count = arguments.size() + launch.indirect.size();
+  command.work.operands.resize(count);
+  command.uses.resize(count + 1);
+  std::size_t index = 0;
+  for (const Argument& argument : arguments) bind_argument(command, index++, argument);
+  for (const Argument& argument : launch.indirect) bind_indirect(command, index++, argument);
+  command.uses.back().history = {state, &state->module->history};
+  check_local_memory(*state, command.work);
+
+  for (const Event& event : launch.wait_for) wait_for(event);
+  runtime::submit(*timeline_, std::move(command));
+}
+
+void Queue::prefetch(const Buffer& buffer, Location to) const {
+  check_buffer_on(timeline_->device(), buffer, "prefetch");
+  if (buffer.kind() != MemoryKind::shared || buffer.size() == 0) return;
+  runtime::Command command{.work = {backend::Prefetch{to}}};
+  // OpenCL forbids moving a buffer while another queue reads it.
+  command.add(buffer, true);
+  runtime::submit(*timeline_, std::move(command));
+}
+
+void Queue::barrier() const {
+  if (Capture* capture = Capture::on(*timeline_)) capture->barrier();
+}
+
+Event Queue::event() const {
+  const Capture* capture = Capture::on(*timeline_);
+  return Access::handle<Event>(capture != nullptr ? capture->event() : timeline_->event());
+}
+
+void Queue::wait_for(const Event& event) const {
+  if (Capture* capture = Capture::on(*timeline_)) return capture->wait_for(Access::shared(event));
+  check_not_captured(Access::state(event));
+  timeline_->wait_for(Access::shared(event));
+}
+
+void Queue::wait() const {
+  runtime::check_not_capturing("wait");
+  timeline_->wait();
+}
+
+CommandList Queue::capture(const std::function<void()>& record,
+                           const CaptureOptions& options) const {
+  runtime::Recording recording;
+  {
+    Capture capture(*this, options);
+    record();
+    recording = capture.finish();
+  }
+  return Access::handle<CommandList>(
+      std::make_shared<runtime::ListState>(timeline_->device(), std::move(recording)));
+}
+
+void Queue::submit(const CommandList& list) const { Access::state(list).submit(*timeline_); }
+
+}  // namespace stoker

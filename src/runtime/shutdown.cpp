@@ -1,0 +1,60 @@
+#include "runtime/shutdown.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "runtime/completions.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/timeline.hpp"
+#include "support/error.hpp"
+#include "support/process.hpp"
+
+namespace stoker::runtime {
+namespace {
+
+void finish_issued_work() {
+  if (!drivers_usable()) return;
+  // A kernel that never ends must not keep the process alive.
+  static const Clock::time_point deadline = Clock::now() + std::chrono::seconds(30);
+  for (DeviceState* device : known_devices()) {
+    for (const auto& timeline : device->timelines()) {
+      ignoring_errors([&] {
+        if (const auto end = timeline->last_issued()) end->wait_until(deadline);
+      });
+    }
+  }
+}
+
+// A driver's compiler registers more exit handlers as it runs, and those come before any of ours.
+// Only the destructors of the exiting thread's own objects come earlier still.
+struct MainThreadExit {
+  MainThreadExit() = default;
+  MainThreadExit(const MainThreadExit&) = delete;
+  MainThreadExit& operator=(const MainThreadExit&) = delete;
+  ~MainThreadExit() {
+    if (gettid() == getpid()) ignoring_errors(finish_issued_work);
+  }
+};
+
+bool watch_this_thread() {
+  static thread_local const MainThreadExit watcher;
+  return true;
+}
+
+// The main thread runs static initialisers, even if it never calls Stoker.
+[[maybe_unused]] const bool watching_main_thread = watch_this_thread();
+
+}  // namespace
+
+void shut_down_before_drivers_at_exit() {
+  const auto shut_down = [] {
+    if (!drivers_usable()) return;
+    ignoring_errors(finish_issued_work);
+    stop_completions();
+    begin_exit();
+  };
+  if (std::atexit(shut_down) != 0) fail(ErrorCode::system, "cannot register an exit handler");
+}
+
+}  // namespace stoker::runtime

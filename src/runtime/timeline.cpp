@@ -1,0 +1,203 @@
+#include "runtime/timeline.hpp"
+
+#include <algorithm>
+
+#include "runtime/completions.hpp"
+#include "runtime/device_state.hpp"
+#include "support/error.hpp"
+#include "support/process.hpp"
+
+namespace stoker::runtime {
+namespace {
+
+// A marker of the host's that follows one from a driver that this queue cannot wait for.
+std::shared_ptr<Marker> relay(const std::shared_ptr<Marker>& foreign) {
+  auto local = std::make_shared<Marker>();
+  run_after({foreign}, [local] { local->signal(); });
+  return local;
+}
+
+}  // namespace
+
+void Timeline::submit(const Command& command) {
+  check_not_forked();
+  for (const Use& use : command.uses) {
+    if (use.history) use.history->order_before(*this, use.writes);
+  }
+  std::uint64_t number = 0;
+  std::shared_ptr<Marker> throttle;
+  {
+    const std::lock_guard lock(mutex_);
+    if (held_.empty()) {
+      queue_->run(command.work);
+    } else {
+      held_.emplace_back(command);
+    }
+    number = ++submitted_;
+    if (number >= next_checkpoint_ && held_.empty()) {
+      next_checkpoint_ = number + checkpoint_interval;
+      cover(number);
+      if (number > most_in_flight) throttle = cover(number - most_in_flight);
+    }
+  }
+  for (const Use& use : command.uses) {
+    if (use.history) use.history->record(*this, number, use.writes);
+  }
+  if (throttle) throttle->wait();
+  if (synchronous_) wait();
+}
+
+void Timeline::wait_for(const std::shared_ptr<Marker>& marker) {
+  check_not_forked();
+  const Marker::Place& place = marker->place();
+  if (place.progress == progress_) return;
+  const bool direct = place.device == nullptr || device_.is_peer(*place.device);
+  if (!direct && marker->done()) return;
+
+  const std::lock_guard lock(mutex_);
+  if (already_follows(place)) return;
+  const std::shared_ptr<Marker> awaited = direct ? marker : relay(marker);
+  // Earlier work gets its marker now, or whoever needs that work would also wait for this event.
+  if (!awaited->is_issued()) cover(submitted_);
+  if (!held_.empty() || !try_wait(awaited)) held_.emplace_back(Wait{awaited});
+  ++submitted_;
+  if (place.progress) followed_.push_back(place);
+}
+
+// Also forgets what it no longer needs to know.
+bool Timeline::already_follows(const Marker::Place& place) {
+  std::erase_if(followed_, [&](const Marker::Place& known) {
+    return known.progress->has_reached(known.number) ||
+           (known.progress == place.progress && known.number < place.number);
+  });
+  return std::ranges::find(followed_, place.progress, &Marker::Place::progress) != followed_.end();
+}
+
+// Hands the wait to the driver, or returns false having arranged for resume() to be called.
+bool Timeline::try_wait(const std::shared_ptr<Marker>& marker) {
+  if (marker->when_issued([self = shared_from_this()] { self->resume(); })) return false;
+  if (marker->native() != nullptr) queue_->wait_for(*marker->native());
+  return true;
+}
+
+void Timeline::resume() {
+  std::vector<Step> finished;
+  Marker::Continuations continuations;
+  {
+    const std::lock_guard lock(mutex_);
+    for (; !held_.empty(); held_.pop_front()) {
+      Step& step = held_.front();
+      try {
+        if (const auto* wait = std::get_if<Wait>(&step)) {
+          if (!try_wait(wait->marker)) break;
+        } else if (const auto* mark = std::get_if<Mark>(&step)) {
+          std::ranges::move(issue(*mark), std::back_inserter(continuations));
+        } else {
+          queue_->run(std::get<Command>(step).work);
+        }
+      } catch (...) {
+        if (!held_error_) held_error_ = std::current_exception();
+      }
+      finished.push_back(std::move(step));
+    }
+    if (closed_ && held_.empty()) queue_.reset();
+  }
+  for (const auto& continuation : continuations) continuation();
+}
+
+Marker::Continuations Timeline::issue(const Mark& mark) {
+  std::exception_ptr error = mark.is_event ? held_error_ : nullptr;
+  std::shared_ptr<backend::Event> event;
+  try {
+    event = queue_->record(mark.is_event);
+  } catch (...) {
+    error = std::current_exception();
+  }
+  return mark.marker->issue(std::move(event), std::move(error));
+}
+
+std::shared_ptr<Marker> Timeline::mark(std::uint64_t number, bool is_event) {
+  Mark step{std::make_shared<Marker>(Marker::Place{&device_, progress_, number}), is_event};
+  if (held_.empty()) {
+    issue(step);
+  } else {
+    held_.emplace_back(step);
+  }
+  return step.marker;
+}
+
+std::shared_ptr<Marker> Timeline::cover(std::uint64_t number) {
+  if (has_reached(number)) return nullptr;
+  const auto found = std::ranges::lower_bound(
+      markers_, number, {}, [](const auto& marker) { return marker->place().number; });
+  if (found != markers_.end()) return *found;
+  constexpr std::size_t few = 8;
+  while (!markers_.empty() && (has_reached(markers_.front()->place().number) ||
+                               (markers_.size() > few && markers_.front()->has_ended()))) {
+    markers_.pop_front();
+  }
+  return markers_.emplace_back(mark(submitted_, false));
+}
+
+std::shared_ptr<Marker> Timeline::event() {
+  check_not_forked();
+  const std::lock_guard lock(mutex_);
+  // The new number stands for any foreign work since the last submission.
+  return mark(++submitted_, true);
+}
+
+void Timeline::wait() {
+  check_not_forked();
+  std::shared_ptr<Marker> end;
+  {
+    const std::lock_guard lock(mutex_);
+    end = closed_ ? cover(submitted_) : mark(submitted_, false);
+  }
+  if (end) end->wait();
+  report_held_error();
+}
+
+void Timeline::report_held_error() {
+  const std::lock_guard lock(mutex_);
+  if (held_error_) std::rethrow_exception(std::exchange(held_error_, nullptr));
+}
+
+bool Timeline::poll(std::uint64_t number) {
+  std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return false;
+  const std::shared_ptr<Marker> marker = cover(number);
+  lock.unlock();
+  return !marker || marker->has_ended();
+}
+
+std::shared_ptr<Marker> Timeline::marker_covering(std::uint64_t number) {
+  if (has_reached(number)) return nullptr;
+  const std::lock_guard lock(mutex_);
+  return cover(number);
+}
+
+std::shared_ptr<Marker> Timeline::last_issued() {
+  const std::lock_guard lock(mutex_);
+  if (held_.empty()) return cover(submitted_);
+  const auto last = std::find_if(markers_.rbegin(), markers_.rend(),
+                                 [](const auto& marker) { return marker->is_issued(); });
+  return last == markers_.rend() ? nullptr : *last;
+}
+
+bool Timeline::would_hold_back(const Use& use) {
+  use.history->order_before(*this, use.writes);
+  const std::lock_guard lock(mutex_);
+  return !held_.empty();
+}
+
+void Timeline::close() {
+  if (!drivers_usable()) return;
+  const std::lock_guard lock(mutex_);
+  // The last marker is made now, since the caller may go on to destroy an adopted queue. The task
+  // keeps this timeline where Device::wait finds it.
+  if (auto end = cover(submitted_)) run_after({end}, [self = shared_from_this()] {});
+  closed_ = true;
+  if (held_.empty()) queue_.reset();
+}
+
+}  // namespace stoker::runtime

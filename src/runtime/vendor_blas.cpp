@@ -1,0 +1,24 @@
+#include "runtime/vendor_blas.hpp"
+
+#include "runtime/access.hpp"
+#include "runtime/command.hpp"
+#include "runtime/device_state.hpp"
+
+namespace stoker::runtime {
+
+bool has_gemm(const Device& device) {
+  return Access::state(device).backend().gemm_workspace().has_value();
+}
+
+void gemm(const Queue& queue, const backend::Gemm& gemm, const Buffer& a, const Buffer& b,
+          const Buffer& c) {
+  Command command{.work = {gemm}};
+  command.add(a, false);
+  command.add(b, false);
+  command.add(c, true);
+  command.add(queue.allocate(Access::state(queue.device()).backend().gemm_workspace().value()),
+              true);
+  submit(Access::state(queue), std::move(command));
+}
+
+}  // namespace stoker::runtime
