@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 
-add_library(stoker_test_support OBJECT support/testing.cpp)
+add_library(stoker_test_support OBJECT support/conformance.cpp support/testing.cpp)
 target_include_directories(stoker_test_support PUBLIC .)
 target_link_libraries(stoker_test_support PUBLIC stoker stoker_internal GTest::gtest)
 target_compile_definitions(stoker_test_support PUBLIC STOKER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -17,5 +17,20 @@ endfunction()
 stoker_add_test_program(unit_tests unit)
 target_link_libraries(unit_tests PRIVATE GTest::gtest_main)
 add_test(NAME unit COMMAND unit_tests)
+
+stoker_add_test_program(conformance_tests conformance)
+target_include_directories(conformance_tests SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+if(STOKER_HAS_CUDA)
+  target_include_directories(conformance_tests SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
+  target_compile_definitions(conformance_tests PRIVATE STOKER_HAS_CUDA)
+endif()
+add_test(NAME conformance COMMAND conformance_tests)
+
+# The same suite on the CPU made to look like a GPU, which reaches the code that only GPUs run.
+add_library(plain_gpu_layer MODULE support/plain_gpu_layer.cpp)
+target_include_directories(plain_gpu_layer SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+add_test(NAME conformance_plain_gpu COMMAND conformance_tests)
+set_tests_properties(conformance_plain_gpu PROPERTIES ENVIRONMENT
+  "OPENCL_LAYERS=$<TARGET_FILE:plain_gpu_layer>;STOKER_TEST_DEVICES=opencl;STOKER_TEST_PLAIN_GPU=1")
 
 add_subdirectory(cli)

@@ -7,6 +7,11 @@
 #include "stoker/stoker.hpp"
 #include "support/testing.hpp"
 
+using Ints = std::vector<int>;
+
+/// 0, 1, 2 and so on, each times `scale` plus `shift`.
+Ints ramp(std::size_t count, int scale = 1, int shift = 0);
+
 /// The suite that every back end passes. Each TEST_P runs once for each device.
 class Conformance : public testing::TestWithParam<std::string> {
  protected:
@@ -17,6 +22,12 @@ class Conformance : public testing::TestWithParam<std::string> {
   sk::Kernel compile(const std::string& code) const {
     return sk::build_module(device, {.code = code}).kernel();
   }
+
+  /// One of the small kernels that the runtime's tests share.
+  sk::Kernel common(std::string_view name) const;
+
+  /// Queues a few milliseconds of work that ends by adding 1 to each int of `buffer`.
+  void add_one_slowly(const sk::Queue& on, const sk::Buffer& buffer) const;
 
   template <class T>
   sk::Buffer upload(const std::vector<T>& values) const {

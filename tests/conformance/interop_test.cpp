@@ -1,0 +1,153 @@
+// Working beside code that calls a driver itself.
+
+#include <future>
+
+#include "backends/opencl/api.hpp"
+#include "support/conformance.hpp"
+#ifdef STOKER_HAS_CUDA
+#include "backends/cuda/api.hpp"
+#include "support/shared_library.hpp"
+#endif
+
+namespace {
+
+using namespace std::chrono_literals;
+
+// The same hardware in a context of the test's own, which Stoker sees as another device.
+sk::Device in_another_context(const sk::Device& device) {
+#ifdef STOKER_HAS_CUDA
+  if (device.backend() == "cuda") {
+    PFN_cuCtxCreate_v3020 create = nullptr;
+    sk::SharedLibrary({"libcuda.so.1"}, "").load(create, "cuCtxCreate_v2");
+    CUcontext context = nullptr;
+    sk::cuda::check(create(&context, 0, std::stoi(device.id().substr(5))), "test");
+    sk::cuda::api().cuCtxPopCurrent(&context);
+    return sk::adopt_context("cuda", {.context = context});
+  }
+#endif
+  auto* id = static_cast<cl_device_id>(device.native().device);
+  cl_context context = sk::opencl::create("test", sk::opencl::api().clCreateContext, nullptr, 1,
+                                          &id, nullptr, nullptr);
+  const sk::Device adopted = sk::adopt_context("opencl", {context, id});
+  sk::opencl::api().clReleaseContext(context);
+  return adopted;
+}
+
+TEST_P(Conformance, BuffersAndEventsCrossBetweenDevices) {
+  EXPECT_TRUE(sk::adopt_context(device.backend(), device.native()) == device);
+  std::vector<sk::Device> others = sk::devices();
+  std::erase(others, device);
+  others.push_back(in_another_context(device));
+  for (const sk::Device& other : others) {
+    SCOPED_TRACE(other.id());
+    const sk::Buffer here = upload(ramp(100'000));
+    const sk::Buffer there = other.allocate(here.size());
+    add_one_slowly(queue, here.sub(0, 4));
+    other.queue().copy(there, here);
+    other.queue().fill(there.sub(4, 4), -1);
+    queue.zero(here);
+    queue.copy(here, there);
+    Ints expected = ramp(100'000);
+    expected[0] = 1;
+    expected[1] = -1;
+    EXPECT_EQ(download<int>(here), expected);
+
+    add_one_slowly(queue, here.sub(0, 4));
+    const sk::Event done_here = queue.event();
+    other.queue().wait_for(done_here);
+    other.queue().wait();
+    EXPECT_TRUE(done_here.done());
+
+    EXPECT_TRUE(refuses({other.id(), device.id()},
+                        [&] { queue.launch(common("add"), {.global = {1}}, there, 1); }));
+    EXPECT_TRUE(refuses({other.id(), device.id()},
+                        [&] { other.queue().launch(common("add"), {.global = {1}}, there, 1); }));
+  }
+}
+
+TEST_P(Conformance, AdoptingTrackedMemoryKeepsItOrdered) {
+  if (!device.properties().addresses) GTEST_SKIP() << "this device has no addresses";
+  const sk::Buffer data = device.allocate(16, {.addressable = true});
+  queue.write(data, ramp(4));
+  add_one_slowly(queue, data);
+  std::promise<void> released;
+  Ints seen(2);
+  device.create_queue().read(seen, device.adopt_memory({.address = data.sub(8, 8).address()}, 8,
+                                                       [&] { released.set_value(); }));
+  EXPECT_EQ(seen, ramp(2, 1, 3));
+  EXPECT_EQ(released.get_future().wait_for(20s), std::future_status::ready);
+}
+
+TEST_P(Conformance, AnOpenClQueueAndBufferAreAdopted) {
+  if (device.backend() != "opencl") GTEST_SKIP() << "this is not an OpenCL device";
+  const sk::opencl::Api& cl = sk::opencl::api();
+  auto* context = static_cast<cl_context>(device.native().context);
+  auto* id = static_cast<cl_device_id>(device.native().device);
+  const sk::opencl::QueueHandle own_queue(
+      sk::opencl::create("test", cl.clCreateCommandQueue, context, id, 0));
+  const sk::opencl::MemoryHandle memory(
+      sk::opencl::create("test", cl.clCreateBuffer, context, CL_MEM_READ_WRITE, 256, nullptr));
+  const int seven = 7;
+  ASSERT_EQ(
+      cl.clEnqueueFillBuffer(own_queue.get(), memory.get(), &seven, 4, 0, 256, 0, nullptr, nullptr),
+      CL_SUCCESS);
+
+  const sk::Queue adopted = device.adopt_queue(own_queue.get());
+  EXPECT_EQ(adopted.native(), own_queue.get());
+  const sk::HostEvent gate;
+  std::promise<void> released;
+  adopted.wait_for(gate);
+  add_one_slowly(adopted,
+                 device.adopt_memory({.handle = memory.get()}, 256, [&] { released.set_value(); }));
+  std::future<void> release = released.get_future();
+  EXPECT_EQ(release.wait_for(5ms), std::future_status::timeout);
+  gate.signal();
+  ASSERT_EQ(release.wait_for(60s), std::future_status::ready);
+
+  // Read on another queue, so that only the callback says that the work is done.
+  Ints seen(64);
+  cl.clEnqueueReadBuffer(static_cast<cl_command_queue>(queue.native()), memory.get(), CL_TRUE, 0,
+                         256, seen.data(), 0, nullptr, nullptr);
+  EXPECT_EQ(seen, Ints(64, 8));
+  EXPECT_TRUE(refuses({"256", "300"}, [&] { device.adopt_memory({.handle = memory.get()}, 300); }));
+}
+
+#ifdef STOKER_HAS_CUDA
+TEST_P(Conformance, ACudaStreamAndPointerAreAdopted) {
+  if (device.backend() != "cuda") GTEST_SKIP() << "this is not a CUDA device";
+  const sk::cuda::Api& cu = sk::cuda::api();
+  auto* context = static_cast<CUcontext>(device.native().context);
+  ASSERT_EQ(cu.cuCtxPushCurrent(context), CUDA_SUCCESS);
+  CUstream stream = nullptr;
+  CUdeviceptr pointer = 0;
+  ASSERT_EQ(cu.cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING), CUDA_SUCCESS);
+  ASSERT_EQ(cu.cuMemAlloc(&pointer, 256), CUDA_SUCCESS);
+  std::promise<void> released;
+  const sk::Buffer out = device.allocate(256);
+  {
+    const sk::Queue adopted = device.adopt_queue(stream);
+    EXPECT_EQ(adopted.native(), stream);
+    const sk::Buffer data = device.adopt_memory({.address = reinterpret_cast<void*>(pointer)}, 256,
+                                                [&] { released.set_value(); });
+    EXPECT_EQ(data.kind(), sk::MemoryKind::device);
+    // The caller's calls and Stoker's alternate on the stream.
+    cu.cuMemsetD32Async(pointer, 7, 64, stream);
+    add_one_slowly(adopted, data);
+    cu.cuMemsetD32Async(pointer, 0, 32, stream);
+    adopted.launch(common("scale"), {.global = {64}}, out, reinterpret_cast<int*>(pointer), 2);
+  }
+  cu.cuStreamDestroy(stream);
+  Ints expected(32, 0);
+  expected.resize(64, 16);
+  EXPECT_EQ(download<int>(out), expected);
+  EXPECT_EQ(released.get_future().wait_for(20s), std::future_status::ready);
+
+  const sk::Queue default_stream = device.adopt_queue(nullptr);
+  default_stream.launch(common("add"), {.global = {64}}, reinterpret_cast<int*>(pointer), 1);
+  default_stream.wait();
+  cu.cuMemFree(pointer);
+  cu.cuCtxPopCurrent(&context);
+}
+#endif
+
+}  // namespace

@@ -1,0 +1,51 @@
+#include "runtime/disk_cache.hpp"
+
+#include "runtime/cache_entry.hpp"
+#include "support/testing.hpp"
+
+namespace {
+
+namespace fs = std::filesystem;
+using sk::runtime::DiskCache;
+
+TEST(DiskCache, EvictsWhatWasUsedLongestAgoAndNothingOfTheUsers) {
+  const TemporaryFolder root;
+  const fs::path users_file = root.write("notes.txt", std::string(5000, 'x'));
+  const DiskCache cache(root.path(), 2500);
+  const std::string contents(1000, 'a');
+  cache.write("first", contents);
+  cache.write("second", contents);
+  for (const fs::directory_entry& file : fs::recursive_directory_iterator(root.path())) {
+    fs::last_write_time(file, file.last_write_time() - std::chrono::hours(1));
+  }
+  EXPECT_EQ(cache.read("first"), contents);
+  cache.write("third", contents);
+  cache.write("too large", std::string(3000, 'b'));
+  EXPECT_TRUE(cache.read("first"));
+  EXPECT_FALSE(cache.read("second"));
+  EXPECT_TRUE(cache.read("third"));
+  EXPECT_FALSE(cache.read("too large"));
+  EXPECT_TRUE(fs::exists(users_file));
+}
+
+TEST(DiskCache, IsOffWhereOthersCouldWriteToItOrItCannotBeMade) {
+  const TemporaryFolder root;
+  DiskCache(root.path(), 1000).write("key", "code");
+  fs::permissions(*fs::directory_iterator(root.path()), fs::perms::all);
+  EXPECT_FALSE(DiskCache(root.path(), 1000).read("key"));
+  EXPECT_FALSE(DiskCache(root.write("file", ""), 1000).is_enabled());
+}
+
+TEST(DiskCache, AnEntryKeepsEveryPartOfASignature) {
+  const sk::Parameter pointer{"in", "float4*", sk::ParameterKind::pointer, sk::DType::float32, 8,
+                              true, 16};
+  const sk::runtime::CacheEntry entry{
+      std::string("a\n\0b", 4),
+      {{{"k", "_Z1k", {pointer, {}}, {8, 2}}, {"empty", "empty"}}, "a\nwarning"}};
+  const auto decoded = sk::runtime::decode_cache_entry(encode_cache_entry(entry));
+  EXPECT_EQ(decoded.binary, entry.binary);
+  EXPECT_TRUE(decoded.info.signatures == entry.info.signatures);
+  EXPECT_EQ(decoded.info.log, entry.info.log);
+}
+
+}  // namespace
