@@ -1,6 +1,6 @@
-// Matmul for any GPU. A group of SIDE x SIDE items computes a tile of C, and each item PARTS x
-// PARTS blocks of 4 x 4 in it. Slabs of A and B, DEPTH deep, pass through two stages of local
-// memory: the next slab is fetched into registers while this one is multiplied.
+// Matmul for any GPU. A group computes TILE x TILE of C, and each item DOWN x ACROSS blocks of 4 x
+// 4 in it. Slabs of A and B, DEPTH deep, pass through two stages of local memory: the next slab is
+// fetched into registers while this one is multiplied.
 //
 // Other macros: REAL; A_ALONG_K and B_ALONG_K, where an operand is best read along k; and ALIGNED,
 // if both are made of whole, aligned vectors in the direction that they are read.
@@ -8,8 +8,9 @@
 #define WIDTH 4
 #include "matmul/product.h"
 
-#define ITEMS (SIDE * SIDE)
-#define TILE (SIDE * PARTS * WIDTH)
+#define ITEMS_DOWN (TILE / WIDTH / DOWN)
+#define ITEMS_ACROSS (TILE / WIDTH / ACROSS)
+#define ITEMS (ITEMS_DOWN * ITEMS_ACROSS)
 // In vectors. The padding spreads a transposing store over the banks.
 #define PITCH (TILE / WIDTH + 1)
 #define SLAB (DEPTH * PITCH)
@@ -64,17 +65,15 @@ INLINE void stage_slab(local vector* slab, const vector* fetched, bool along_k) 
   }
 }
 
-INLINE void multiply_slabs(vector sum[PARTS * WIDTH][PARTS], local const vector* a,
+INLINE void multiply_slabs(vector sum[DOWN * WIDTH][ACROSS], local const vector* a,
                            local const vector* b) {
   UNROLL for (int k = 0; k < DEPTH; ++k) {
-    real left[PARTS * WIDTH];
-    vector right[PARTS];
-    UNROLL for (int part = 0; part < PARTS; ++part) {
-      STORE(a[k * PITCH + part * SIDE], left + part * WIDTH);
-      right[part] = b[k * PITCH + part * SIDE];
-    }
-    UNROLL for (int i = 0; i < PARTS * WIDTH; ++i) {
-      UNROLL for (int j = 0; j < PARTS; ++j) sum[i][j] += left[i] * right[j];
+    real left[DOWN * WIDTH];
+    vector right[ACROSS];
+    UNROLL for (int i = 0; i < DOWN; ++i) STORE(a[k * PITCH + i * ITEMS_DOWN], left + i * WIDTH);
+    UNROLL for (int j = 0; j < ACROSS; ++j) right[j] = b[k * PITCH + j * ITEMS_ACROSS];
+    UNROLL for (int i = 0; i < DOWN * WIDTH; ++i) {
+      UNROLL for (int j = 0; j < ACROSS; ++j) sum[i][j] += left[i] * right[j];
     }
   }
 }
@@ -98,15 +97,15 @@ kernel GROUP_SIZE(ITEMS) void matmul_tiled(const Product p, global const real* a
   // Neighbouring items cover a patch 8 wide, so together they read few words of either slab.
   const uint item = get_local_id(0);
 #ifdef FLAT
-  const int x = item % SIDE, y = item / SIDE;
+  const int x = item % ITEMS_ACROSS, y = item / ITEMS_ACROSS;
 #else
-  const int x = item % 8 + item / (8 * SIDE) * 8;
-  const int y = item / 8 % SIDE;
+  const int x = item % 8 + item / (8 * ITEMS_DOWN) * 8;
+  const int y = item / 8 % ITEMS_DOWN;
 #endif
 
-  vector sum[PARTS * WIDTH][PARTS];
-  UNROLL for (int i = 0; i < PARTS * WIDTH; ++i) {
-    UNROLL for (int j = 0; j < PARTS; ++j) sum[i][j] = SPLAT(REAL, 0);
+  vector sum[DOWN * WIDTH][ACROSS];
+  UNROLL for (int i = 0; i < DOWN * WIDTH; ++i) {
+    UNROLL for (int j = 0; j < ACROSS; ++j) sum[i][j] = SPLAT(REAL, 0);
   }
   vector a_fetched[FETCHES];
   vector b_fetched[FETCHES];
@@ -124,10 +123,10 @@ kernel GROUP_SIZE(ITEMS) void matmul_tiled(const Product p, global const real* a
     multiply_slabs(sum, a_slabs + stage + y, b_slabs + stage + x);
   }
 
-  UNROLL for (int i = 0; i < PARTS * WIDTH; ++i) {
-    const int row = (i / WIDTH * SIDE + y) * WIDTH + i % WIDTH;
-    UNROLL for (int j = 0; j < PARTS; ++j) {
-      const int column = (j * SIDE + x) * WIDTH;
+  UNROLL for (int i = 0; i < DOWN * WIDTH; ++i) {
+    const int row = (i / WIDTH * ITEMS_DOWN + y) * WIDTH + i % WIDTH;
+    UNROLL for (int j = 0; j < ACROSS; ++j) {
+      const int column = (j * ITEMS_ACROSS + x) * WIDTH;
       const int count = row < a_strip.lines ? b_strip.lines - column : 0;
       SCATTER(REAL, sum[i][j], c + element_at(p.c, batch, top + row, left + column), 1, count);
     }

@@ -1,20 +1,22 @@
 // A segment on a GPU: each item of a team holds PIECES vectors of it in registers. If WIDTH is more
 // than 1, every segment is dense and is made of whole, aligned vectors.
 
-INLINE int piece_start(int piece) { return (piece * TEAM + team_lane()) * WIDTH; }
+// Which of the segment's vectors it is.
+INLINE int piece_number(int piece) { return piece * TEAM + team_lane(); }
+INLINE bool has_piece(Segment s, int piece) { return piece_number(piece) * WIDTH < (int)s.length; }
 
 INLINE void load_pieces(vector* pieces, Segment s) {
+  global const vector* from = (global const vector*)s.x;
   UNROLL for (int piece = 0; piece < PIECES; ++piece) {
-    const int i = piece_start(piece);
     pieces[piece] = SPLAT(REAL, NOTHING);
-    if (i < (int)s.length) pieces[piece] = LOAD_ALIGNED(REAL, s.x + i * s.x_step);
+    if (has_piece(s, piece)) pieces[piece] = from[piece_number(piece) * s.x_step];
   }
 }
 
 INLINE void store_pieces(const vector* pieces, Segment s, real scale) {
+  global vector* to = (global vector*)s.y;
   UNROLL for (int piece = 0; piece < PIECES; ++piece) {
-    const int i = piece_start(piece);
-    if (i < (int)s.length) STORE_ALIGNED(REAL, pieces[piece] * scale, s.y + i * s.y_step);
+    if (has_piece(s, piece)) to[piece_number(piece) * s.y_step] = pieces[piece] * scale;
   }
 }
 

@@ -13,27 +13,29 @@ namespace {
 constexpr std::size_t tile_lanes = 4;
 
 struct Tiling {
-  std::size_t side = 0;
-  std::size_t parts = 0;
+  std::size_t size = 0;
+  /// An item's blocks of 4 x 4.
+  std::size_t down = 0;
+  std::size_t across = 0;
   std::size_t depth = 0;
   /// Its speed on a full device, where the best has 1.
   double speed = 0;
 
-  std::size_t size() const { return side * parts * tile_lanes; }
+  std::size_t sums() const { return down * across * tile_lanes * tile_lanes; }
   std::size_t count(const MatmulProblem& p) const {
-    return p.batch * divide_up(p.m, size()) * divide_up(p.n, size());
+    return p.batch * divide_up(p.m, size) * divide_up(p.n, size);
   }
 };
 
 constexpr std::array<Tiling, 4> tilings{
-    {{16, 2, 16, 1}, {16, 2, 8, 0.9}, {16, 1, 16, 0.65}, {8, 1, 16, 0.5}}};
+    {{128, 2, 2, 16, 1}, {128, 2, 2, 8, 0.9}, {64, 1, 1, 16, 0.65}, {32, 1, 1, 16, 0.5}}};
 
 bool fits_device(const Tiling& tiling, const MatmulProblem& p) {
   const std::size_t element = size_of(p.dtype);
-  const std::size_t local_bytes = 4 * tiling.depth * (tiling.size() + tile_lanes) * element;
-  const std::size_t sum_bytes = tiling.parts * tiling.parts * tile_lanes * tile_lanes * element;
+  const std::size_t local_bytes = 4 * tiling.depth * (tiling.size + tile_lanes) * element;
+  const std::size_t sum_bytes = tiling.sums() * element;
   // CUDA has more local memory, but no more than 48 KiB of it can be declared.
-  return tiling.side * tiling.side <= group_size(p.device) && sum_bytes <= 256 &&
+  return tiling.size * tiling.size / tiling.sums() <= group_size(p.device) && sum_bytes <= 256 &&
          local_bytes <= std::min(p.device.properties().local_memory, 48 * kib);
 }
 
@@ -41,7 +43,7 @@ bool fits_device(const Tiling& tiling, const MatmulProblem& p) {
 const Tiling* choose_tiling(const MatmulProblem& p) {
   const std::size_t units = std::max(p.device.properties().compute_units, 1U);
   const auto cost = [&](const Tiling& tiling) {
-    const std::size_t results = divide_up(tiling.count(p), units) * tiling.size() * tiling.size();
+    const std::size_t results = divide_up(tiling.count(p), units) * tiling.size * tiling.size;
     return static_cast<double>(results) / tiling.speed;
   };
   const Tiling* best = nullptr;
@@ -76,8 +78,9 @@ void run_tiled(const MatmulProblem& p) {
   const Matrix b_lines = p.b.transposed();
   const bool aligned = has_whole_vectors(p.a, p.m, p) && has_whole_vectors(b_lines, p.n, p);
   const Kernel& kernel = builtin_kernel(p.device, "matmul/tiled.cl", "matmul_tiled", p.dtype,
-                                        {{"SIDE", tiling.side},
-                                         {"PARTS", tiling.parts},
+                                        {{"TILE", tiling.size},
+                                         {"DOWN", tiling.down},
+                                         {"ACROSS", tiling.across},
                                          {"DEPTH", tiling.depth},
                                          {"ALIGNED", aligned},
                                          {"A_ALONG_K", is_read_along_k(p.a)},
