@@ -1,0 +1,236 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "support/arrays.hpp"
+#include "support/conformance.hpp"
+
+namespace {
+
+struct ExactProduct {
+  sk::Shape shape;
+  std::vector<double> values;
+  std::vector<double> magnitudes;  ///< The sum of |a| |b| for each.
+  std::size_t k = 0;
+};
+
+/// For operands with two or more axes, and a batch of this shape.
+ExactProduct exact_product(const sk::Array& a, const sk::Array& b, const sk::Shape& batch = {}) {
+  const std::size_t m = a.shape()[a.rank() - 2];
+  const std::size_t k = a.shape()[a.rank() - 1];
+  const std::size_t n = b.shape()[b.rank() - 1];
+  const auto batch_of = [&](std::size_t rows, std::size_t columns) {
+    sk::Shape shape = batch;
+    shape.push_back(rows);
+    shape.push_back(columns);
+    return shape;
+  };
+  const std::vector<double> left = values_of(a.broadcast_to(batch_of(m, k)));
+  const std::vector<double> right = values_of(b.broadcast_to(batch_of(k, n)));
+  ExactProduct product{batch_of(m, n), {}, {}, k};
+  for (std::size_t row = 0; row < left.size() / k; ++row) {
+    for (std::size_t column = 0; column < n; ++column) {
+      long double sum = 0;
+      double magnitude = 0;
+      for (std::size_t i = 0; i < k; ++i) {
+        const long double term =
+            static_cast<long double>(left[row * k + i]) * right[(row / m * k + i) * n + column];
+        sum += term;
+        magnitude += std::abs(static_cast<double>(term));
+      }
+      product.values.push_back(static_cast<double>(sum));
+      product.magnitudes.push_back(magnitude);
+    }
+  }
+  return product;
+}
+
+/// The error over sum |a| |b| may be the greater of sqrt(k) and 8 roundings.
+testing::AssertionResult is_product(const sk::Array& c, const ExactProduct& exact) {
+  const double roundings = std::max(std::sqrt(static_cast<double>(exact.k)), 8.0);
+  return is_close(c, exact.values,
+                  [&](std::size_t i) {
+                    return roundings * epsilon_of(c.dtype()) / 2 * exact.magnitudes[i];
+                  })
+         << ", with k = " << exact.k;
+}
+
+testing::AssertionResult multiplies(const sk::Array& a, const sk::Array& b,
+                                    const sk::Array& out = {}, const sk::Shape& batch = {}) {
+  const ExactProduct exact = exact_product(a, b, batch);
+  const sk::Array c = sk::matmul(a, b, {.out = out});
+  if (c.shape() != exact.shape)
+    return testing::AssertionFailure() << "shape " << to_string(c.shape());
+  return is_product(c, exact);
+}
+
+using Sizes = std::array<std::size_t, 3>;
+
+TEST_P(Conformance, MatmulIsRightAtTileEdges) {
+  for (const auto& [m, k, n] : std::vector<Sizes>{{1, 1, 1},
+                                                  {2, 3, 2},
+                                                  {6, 7, 16},
+                                                  {11, 15, 31},
+                                                  {12, 16, 32},
+                                                  {13, 17, 33},
+                                                  {63, 511, 65},
+                                                  {64, 512, 64},
+                                                  {65, 513, 63},
+                                                  {127, 9, 129},
+                                                  {128, 8, 256},
+                                                  {129, 33, 257},
+                                                  {25, 1100, 530}}) {
+    // The output starts as NaN, so reading it shows too.
+    const FencedOutput out(device, {m, n}, 1);
+    EXPECT_TRUE(multiplies(random_array(device, {m, k}), random_array(device, {k, n}), out.view()));
+    EXPECT_TRUE(out.is_intact());
+  }
+}
+
+TEST_P(Conformance, MatmulIsRightWithEnoughWorkForTheLargestTiles) {
+  // A batch keeps a vendor's library out of it, and gives each compute unit one tile of 128 x 128.
+  const std::size_t batch = device.properties().compute_units;
+  for (const auto& [m, k, n] : std::vector<Sizes>{{128, 36, 124}, {127, 35, 125}}) {
+    EXPECT_TRUE(multiplies(random_array(device, {batch, m, k}), random_array(device, {batch, k, n}),
+                           {}, {batch}));
+  }
+}
+
+TEST_P(Conformance, MatmulTakesViews) {
+  const sk::Array a = random_array(device, {45, 70});
+  const sk::Array b = random_array(device, {70, 50});
+  EXPECT_TRUE(multiplies(b.transpose(), a.transpose()));
+  EXPECT_TRUE(
+      multiplies(a.slice(1, {.start = 1}), b.slice(0, {.stop = -1}).slice(1, {.start = 3})));
+  EXPECT_TRUE(multiplies(a.slice(1, {.step = -2}), b.slice(0, {.step = 2}).slice(1, {.step = -1})));
+  EXPECT_TRUE(multiplies(a.slice(0, {0, 1}).broadcast_to({20, 70}), b));
+  EXPECT_TRUE(multiplies(a, b, sk::empty(device, {50, 45}).transpose()));
+}
+
+TEST_P(Conformance, MatmulTakesVectors) {
+  for (const auto& [rows, columns] :
+       std::vector<std::array<std::size_t, 2>>{{37, 70}, {4100, 9}, {3, 4100}}) {
+    const sk::Array matrix = random_array(device, {rows, columns});
+    const sk::Array right = random_array(device, {columns, 2}).slice(1, {0, 1});
+    const sk::Array left = random_array(device, {1, rows});
+    const FencedOutput out(device, {rows, 1}, 1);
+    EXPECT_TRUE(multiplies(matrix, right, out.view()));
+    EXPECT_TRUE(out.is_intact());
+    EXPECT_TRUE(multiplies(left, matrix));
+    EXPECT_TRUE(multiplies(matrix.transpose(), left.transpose()));
+  }
+  const sk::Array vector = array_of(device, {1, 2}, {2});
+  const sk::Array matrix = array_of(device, {1, 2, 3, 4}, {2, 2});
+  EXPECT_TRUE(holds(sk::matmul(matrix, vector), {5, 11}));
+  EXPECT_TRUE(holds(sk::matmul(vector, matrix), {7, 10}));
+  EXPECT_TRUE(holds(sk::matmul(vector, vector), {5}));
+  EXPECT_EQ(sk::matmul(vector, matrix).shape(), sk::Shape{2});
+  EXPECT_EQ(sk::matmul(vector, vector).shape(), sk::Shape{});
+}
+
+TEST_P(Conformance, MatmulBroadcastsBatches) {
+  const auto check = [&](const sk::Shape& a, const sk::Shape& b, const sk::Shape& batch) {
+    EXPECT_TRUE(multiplies(random_array(device, a), random_array(device, b), {}, batch));
+  };
+  check({70'000, 2, 2}, {70'000, 2, 2}, {70'000});
+  check({3, 13, 17}, {17, 33}, {3});
+  check({5, 1, 17}, {17, 33}, {5});
+  check({13, 17}, {2, 3, 17, 33}, {2, 3});
+  check({3, 1, 13, 17}, {4, 17, 33}, {3, 4});
+  check({3, 13, 17}, {3, 17, 1}, {3});
+  const sk::Array stack = array_of(device, {1, 2, 3, 4, 5, 6, 7, 8}, {2, 2, 2});
+  const sk::Array vector = array_of(device, {1, 10}, {2});
+  EXPECT_TRUE(holds(sk::matmul(stack, vector), {21, 43, 65, 87}));
+  EXPECT_TRUE(holds(sk::matmul(vector, stack), {31, 42, 75, 86}));
+}
+
+TEST_P(Conformance, MatmulOverNothingIsZeroOrEmpty) {
+  const FencedOutput out(device, {2, 2}, 1);
+  sk::matmul(sk::empty(device, {2, 0}), sk::empty(device, {0, 2}), {.out = out.view()});
+  EXPECT_TRUE(holds(out.view(), {0, 0, 0, 0}));
+  EXPECT_TRUE(out.is_intact());
+  EXPECT_EQ(sk::matmul(sk::empty(device, {0, 3}), sk::empty(device, {3, 2})).shape(),
+            (sk::Shape{0, 2}));
+}
+
+TEST_P(Conformance, MatmulCarriesNanAndInfinityOnlyWhereArithmeticDoes) {
+  std::vector<double> a = values_of(random_array(device, {13, 17}));
+  std::vector<double> b = values_of(random_array(device, {17, 33}));
+  a[17] = NAN;
+  a.back() = INFINITY;
+  b[32] = -INFINITY;
+  EXPECT_TRUE(multiplies(array_of(device, a, {13, 17}), array_of(device, b, {17, 33})));
+}
+
+TEST_P(Conformance, MatmulMayWriteOverAnOperand) {
+  const sk::Array a = random_array(device, {64, 64});
+  EXPECT_TRUE(multiplies(a, a, a));
+}
+
+TEST_P(Conformance, MatmulKeepsFloat64) {
+  if (!device.properties().float64) GTEST_SKIP() << "the device has no float64";
+  const sk::Array a = random_array(device, {65, 530}, sk::DType::float64);
+  const sk::Array b = random_array(device, {530, 131}, sk::DType::float64);
+  EXPECT_TRUE(multiplies(a, b));
+  EXPECT_TRUE(multiplies(a, b.slice(1, {0, 1})));
+  EXPECT_TRUE(multiplies(a.slice(1, {.step = -1}), b));
+  const sk::Array narrow = random_array(device, {65, 530});
+  EXPECT_EQ(sk::matmul(narrow, b).dtype(), sk::DType::float64);
+  EXPECT_TRUE(multiplies(narrow, b));
+}
+
+TEST_P(Conformance, MatmulNamesItsPath) {
+  const bool cpu = device.properties().type == sk::DeviceType::cpu;
+  const auto path = [&](const sk::Shape& a, const sk::Shape& b) {
+    return sk::matmul_path(sk::empty(device, a), sk::empty(device, b));
+  };
+  EXPECT_EQ(path({2, 64, 64}, {2, 64, 64}), cpu ? "cpu_packed" : "tiled");
+  EXPECT_EQ(path({2, 64, 64}, {2, 64, 1}), cpu ? "cpu_vector" : "dot");
+  EXPECT_EQ(path({2, 0}, {0, 2}), "none");
+}
+
+TEST_P(Conformance, MatmulRefusesBadShapes) {
+  const sk::Array a = sk::empty(device, {2, 3});
+  EXPECT_TRUE(refuses({"matmul", "(2, 3)", "3 columns", "2 rows"}, [&] { sk::matmul(a, a); }));
+  EXPECT_TRUE(refuses({"()", "one axis"}, [&] { sk::matmul(a, sk::empty(device, {})); }));
+  EXPECT_TRUE(refuses({"broadcast"}, [&] {
+    sk::matmul(sk::empty(device, {2, 1, 1}), sk::empty(device, {3, 1, 1}));
+  }));
+  EXPECT_TRUE(refuses({"(2, 2)", "(2, 3)"}, [&] { sk::matmul(a, a.transpose(), {.out = a}); }));
+}
+
+TEST_P(Conformance, CapturedMatmulAndSoftmaxReplayOnNewData) {
+  const sk::Array a = random_array(device, {35, 64});
+  const sk::Array b = random_array(device, {64, 1000});
+  sk::Array p;
+  const sk::CommandList step = queue.capture([&] { p = sk::softmax(sk::matmul(a, b)); });
+  for (int round = 0; round < 3; ++round) {
+    sk::copy(random_array(device, a.shape()), {.out = a});
+    queue.submit(step);
+    const sk::Array product = sk::matmul(a, b);
+    EXPECT_TRUE(is_product(product, exact_product(a, b)));
+    EXPECT_TRUE(holds(p, values_of(sk::softmax(product))));
+  }
+}
+
+TEST_P(Conformance, CapturedArrayOperationsFollowAReplacedBuffer) {
+  const auto work = [](const sk::Array& x) {
+    const sk::Array rest = x.slice(0, {.start = 1});
+    return sk::matmul(sk::softmax(rest), (rest + rest).reshape({1000, -1}));
+  };
+  const sk::Array first = random_array(device, {33, 1000});
+  const sk::Array second = random_array(device, {33, 1000});
+  sk::Array result;
+  const sk::CommandList list = queue.capture([&] { result = work(first); });
+  queue.submit(list);
+  EXPECT_TRUE(holds(result, values_of(work(first))));
+
+  const sk::Array moved = sk::empty(device, result.shape());
+  list.replace(first.buffer(), second.buffer());
+  list.replace(result.buffer(), moved.buffer());
+  queue.submit(list);
+  EXPECT_TRUE(holds(moved, values_of(work(second))));
+  EXPECT_TRUE(holds(result, values_of(work(first))));
+}
+
+}  // namespace
