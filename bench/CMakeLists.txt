@@ -1,0 +1,4 @@
+# The peers are opened at run time, so none is needed to build or start it.
+add_executable(race blas.cpp launch_races.cpp main.cpp matmul_race.cpp memory_races.cpp race.cpp
+                    raw_driver.cpp)
+target_link_libraries(race PRIVATE stoker fmt::fmt ${CMAKE_DL_LIBS})
