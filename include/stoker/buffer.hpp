@@ -54,6 +54,16 @@ class Buffer {
 
  private:
   friend runtime::Access;
+  friend class Queue;
+
+  /// A copy that holds no share, for use while this one lives. It spares two atomic operations.
+  Buffer borrowed() const {
+    Buffer view;
+    view.allocation_ = {std::shared_ptr<void>{}, allocation_.get()};
+    view.offset_ = offset_;
+    view.size_ = size_;
+    return view;
+  }
   void* host_data(std::size_t alignment) const;
 
   std::shared_ptr<runtime::Allocation> allocation_;

@@ -41,7 +41,7 @@ class Queue {
   template <class... Args>
     requires(!(std::ranges::range<Args> || ...))
   void launch(const Kernel& kernel, const Launch& launch, const Args&... args) const {
-    const std::array<Argument, sizeof...(Args)> arguments{Argument(args)...};
+    const std::array<Argument, sizeof...(Args)> arguments{for_this_call(args)...};
     this->launch(kernel, launch, std::span<const Argument>{arguments});
   }
 
@@ -94,6 +94,12 @@ class Queue {
  private:
   friend runtime::Access;
   explicit Queue(std::shared_ptr<runtime::Timeline> timeline) : timeline_(std::move(timeline)) {}
+
+  static Argument for_this_call(const Buffer& buffer) { return buffer.borrowed(); }
+  template <class T>
+  static Argument for_this_call(const T& value) {
+    return Argument(value);
+  }
 
   void write_bytes(const Buffer& to, std::span<const std::byte> from) const;
   void read_bytes(std::span<std::byte> to, const Buffer& from) const;

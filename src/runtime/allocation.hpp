@@ -18,8 +18,6 @@ struct Allocation {
   std::size_t requested_end = 0;
   AllocationOptions options;
   History history;
-  /// The Buffers' share of it, by which a raw pointer finds them. Guarded by the pool's lock.
-  std::weak_ptr<Allocation> owners;
   /// When it last went back to the pool, in the pool's count.
   std::uint64_t released_at = 0;
 };

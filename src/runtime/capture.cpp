@@ -39,7 +39,7 @@ Capture* Capture::on(const Timeline& timeline) {
 }
 
 Capture::Temporary* Capture::temporary_of(const Use& use) {
-  const auto found = temporaries_.find(use.history.get());
+  const auto found = temporaries_.find(use.history);
   return found == temporaries_.end() ? nullptr : &found->second;
 }
 
@@ -52,12 +52,12 @@ void Capture::record(Command command) {
            (temporary->written_since_barrier || (use.writes && temporary->read_since_barrier));
   };
   if (std::ranges::any_of(command.uses, conflicts)) barrier();
-  for (Use& use : command.uses) {
+  for (const Use& use : command.uses) {
     if (Temporary* temporary = temporary_of(use)) {
       (use.writes ? temporary->written_since_barrier : temporary->read_since_barrier) = true;
-      use = use_of(temporary->storage, use.writes);
     }
   }
+  command.retain();
   recording_.commands.push_back(std::move(command));
 }
 

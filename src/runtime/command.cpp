@@ -15,9 +15,12 @@ backend::Operand operand_for(const Buffer& buffer) {
           .size = buffer.size()};
 }
 
-Use use_of(const Buffer& buffer, bool writes) {
-  const std::shared_ptr<Allocation>& allocation = Access::shared(buffer);
-  return {{allocation, &allocation->history}, writes};
+Use use_of(const Buffer& buffer, bool writes) { return {&Access::shared(buffer)->history, writes}; }
+
+void Command::retain() {
+  for (Use& use : uses) {
+    if (use.history != nullptr && !use.subject) use.subject = use.history->subject.lock();
+  }
 }
 
 void Command::add(const Buffer& buffer, bool writes) {

@@ -14,8 +14,10 @@ struct KernelState;
 
 /// Something that a command needs kept alive, and ordered against other queues.
 struct Use {
-  std::shared_ptr<History> history{};  ///< Shares ownership of the thing itself. Null for a value.
+  History* history = nullptr;  ///< Null for a value.
   bool writes = false;
+  /// Set by Command::retain. Until then the caller's handle keeps the thing alive.
+  std::shared_ptr<void> subject{};
 
   bool operator==(const Use&) const = default;
 };
@@ -34,6 +36,9 @@ struct Command {
   }
   /// Adds a buffer as the next operand.
   void add(const Buffer& buffer, bool writes);
+
+  /// Takes a share of all that it uses, for a command that is kept.
+  void retain();
 };
 
 backend::Operand operand_for(const Buffer& buffer);

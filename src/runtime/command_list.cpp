@@ -42,8 +42,7 @@ std::vector<Use> distinct_uses(const std::vector<Command>& commands) {
   std::map<const History*, Use> merged;
   for (const Command& command : commands) {
     for (const Use& use : command.uses) {
-      if (use.history)
-        merged.try_emplace(use.history.get(), use).first->second.writes |= use.writes;
+      if (use.history) merged.try_emplace(use.history, use).first->second.writes |= use.writes;
     }
   }
   std::vector<Use> uses;
@@ -74,7 +73,7 @@ void ListState::prepare() {
   }
   if (!submission_) {
     submission_ = {.work = {backend::RunGraph{graph_}}, .uses = distinct_uses(recording_.commands)};
-    submission_->uses.push_back({runs_, true});
+    submission_->uses.push_back({runs_.get(), true, runs_});
   }
 }
 
@@ -110,6 +109,7 @@ std::size_t ListState::position_of(std::size_t launch, std::string_view operatio
 
 void ListState::change(std::size_t position, Command command) {
   Command& current = recording_.commands[position];
+  command.retain();
   const long owners_here = submission_ ? 2 : 1;
   // Any other owner is a run that is held back, which must keep the graph as it was.
   if (graph_.use_count() > owners_here || !graph_ || !graph_->update(position, command.work)) {

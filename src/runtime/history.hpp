@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/marker.hpp"
+#include "support/spin_lock.hpp"
 
 namespace stoker::runtime {
 
@@ -28,6 +29,10 @@ class History {
   /// Markers for all work that may still be running.
   Markers pending();
 
+  /// The object that this is the history of. A command takes a share of it only if it must outlast
+  /// the call that made it, which spares most launches the counting.
+  std::weak_ptr<void> subject;
+
  private:
   struct Entry {
     std::shared_ptr<Timeline> timeline;
@@ -37,7 +42,7 @@ class History {
 
   std::vector<Entry> unfinished(const Timeline* ignored);
 
-  std::mutex mutex_;
+  SpinLock mutex_;
   std::vector<Entry> entries_;
   // The timeline of the only entry, if there is just one: the usual case, which takes no lock.
   std::atomic<const Timeline*> sole_timeline_{nullptr};
@@ -50,8 +55,11 @@ void release_when_idle(History& history, std::function<void()> release) noexcept
 /// Shares an object that has a `history`, and deletes it when its owners and its work are gone.
 template <class T>
 std::shared_ptr<T> share_until_idle(std::unique_ptr<T> object) {
-  return {object.release(),
-          [](T* orphan) { release_when_idle(orphan->history, [orphan] { delete orphan; }); }};
+  std::shared_ptr<T> shared(object.release(), [](T* orphan) {
+    release_when_idle(orphan->history, [orphan] { delete orphan; });
+  });
+  shared->history.subject = shared;
+  return shared;
 }
 
 }  // namespace stoker::runtime

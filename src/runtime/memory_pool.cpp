@@ -140,7 +140,7 @@ std::shared_ptr<Allocation> MemoryPool::hand_out(Block block) {
   std::shared_ptr<Allocation> shared(block.release(), [this](Allocation* returned) {
     if (!is_forked_child()) ignoring_errors([&] { release(Block(returned)); });
   });
-  shared->owners = shared;
+  shared->history.subject = shared;
   return shared;
 }
 
@@ -206,7 +206,7 @@ Buffer MemoryPool::adopt(std::unique_ptr<backend::Memory> memory, std::size_t si
         });
       });
   const std::lock_guard lock(mutex_);
-  shared->owners = shared;
+  shared->history.subject = shared;
   index(*shared);
   return Access::buffer(std::move(shared), 0, size);
 }
@@ -227,7 +227,8 @@ Buffer MemoryPool::find(const void* address) {
   const auto& [start, block] = *--entry;
   const std::size_t offset = address_of(address) - start;
   if (offset >= block->size) return {};
-  return Access::buffer(block->owners.lock(), offset, block->size - offset);
+  return Access::buffer(std::static_pointer_cast<Allocation>(block->history.subject.lock()), offset,
+                        block->size - offset);
 }
 
 PoolStatistics MemoryPool::statistics() {

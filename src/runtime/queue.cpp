@@ -43,7 +43,7 @@ void Queue::launch(const Kernel& kernel, const Launch& launch,
   std::size_t index = 0;
   for (const Argument& argument : arguments) bind_argument(command, index++, argument);
   for (const Argument& argument : launch.indirect) bind_indirect(command, index++, argument);
-  command.uses.back().history = {state, &state->module->history};
+  command.uses.back().history = &state->module->history;
   check_local_memory(*state, command.work);
 
   for (const Event& event : launch.wait_for) wait_for(event);

@@ -31,7 +31,7 @@ void Timeline::submit(const Command& command) {
     if (held_.empty()) {
       queue_->run(command.work);
     } else {
-      held_.emplace_back(command);
+      std::get<Command>(held_.emplace_back(command)).retain();
     }
     number = ++submitted_;
     if (number >= next_checkpoint_ && held_.empty()) {

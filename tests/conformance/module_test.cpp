@@ -37,7 +37,8 @@ TEST_P(Conformance, AModuleListsItsKernelsAndTheirNeeds) {
 
   const sk::KernelProperties& needs = first.properties();
   EXPECT_GT(needs.simd_width, 0U);
-  EXPECT_GE(needs.local_memory, 400U);
+  // Some OpenCL drivers do not give the figure.
+  EXPECT_TRUE(needs.local_memory >= 400 || (needs.local_memory == 0 && device.backend() != "cuda"));
   EXPECT_GT(needs.suggested_group_size, 0U);
   EXPECT_LE(needs.suggested_group_size, needs.max_group_size);
   EXPECT_TRUE(needs.registers > 0 || device.backend() != "cuda");
