@@ -6,6 +6,7 @@ option(STOKER_BUILD_CLI "Build the stoker command" ON)
 option(STOKER_BUILD_TESTS "Build the tests and examples" OFF)
 option(STOKER_BUILD_BENCH "Build the races against other libraries" OFF)
 option(STOKER_WITH_CUDA "Build the CUDA back end if cuda.h is found" ON)
+option(STOKER_REQUIRE_ALL_BACKENDS "Fail if a back end's headers are missing" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

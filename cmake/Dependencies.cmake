@@ -3,6 +3,11 @@ find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
+set(missing_backend STATUS)
+if(STOKER_REQUIRE_ALL_BACKENDS)
+  set(missing_backend SEND_ERROR)
+endif()
+
 # Drivers are opened at run time, so only their headers are needed here.
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 
@@ -23,5 +28,6 @@ endif()
 if(STOKER_HAS_CUDA)
   message(STATUS "Stoker: building the CUDA back end with ${CUDA_INCLUDE_DIR}/cuda.h")
 else()
-  message(STATUS "Stoker: no CUDA back end; it needs cuda.h from CUDA 12 or newer (set CUDA_HOME)")
+  message(${missing_backend}
+          "Stoker: no CUDA back end; it needs cuda.h from CUDA 12 or newer (set CUDA_HOME)")
 endif()

@@ -1,0 +1,47 @@
+# Shared by the scripts in this folder, which source it.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Tools that are not Debian packages go here.
+deps="${STOKER_DEPS:-$PWD/build/deps}"
+
+# Installs those of these Debian packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "No apt-get here, so these are assumed to be installed: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ "$(dpkg-query -W -f='${db:Status-Status} ' "$package" 2>/dev/null)" == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Installs Python packages into $deps/venv.
+install_python_packages() {
+  install_packages python3-venv
+  [[ -x "$deps/venv/bin/pip" ]] || /usr/bin/python3 -m venv "$deps/venv"
+  "$deps/venv/bin/pip" install --quiet --disable-pip-version-check "$@"
+}
+
+install_build_packages() {
+  install_packages g++ cmake ninja-build libfmt-dev nlohmann-json3-dev libcli11-dev libxxhash-dev \
+    opencl-c-headers pocl-opencl-icd
+}
+
+install_test_packages() {
+  install_build_packages
+  install_packages libgtest-dev python3-numpy python3-pytest
+}
+
+configure() {
+  cmake --preset "$@" | sed -n 's/^-- Stoker: //p'
+}
