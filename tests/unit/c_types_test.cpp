@@ -15,8 +15,9 @@ std::optional<DType> type_of_real(const std::string& code) {
 
 TEST(TypeNames, MakesParametersOfBuiltInTypes) {
   const TypeNames names("");
-  EXPECT_EQ(names.parameter({"p", "float4*", Space::global, true}),
-            (sk::Parameter{"p", "const float4*", ParameterKind::pointer, DType::float32, 0, true}));
+  EXPECT_EQ(
+      names.parameter({"p", "float4*", Space::global, true}),
+      (sk::Parameter{"p", "const float4*", ParameterKind::pointer, DType::float32, 0, true, 16}));
   EXPECT_TRUE(names.parameter({"p", "int*", Space::constant}).read_only);
   EXPECT_EQ(names.parameter({"p", "int*", Space::local}).kind, ParameterKind::local);
   EXPECT_EQ(names.parameter({"p", "void*", Space::global}).dtype, std::nullopt);

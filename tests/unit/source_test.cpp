@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "formats/preprocessor.hpp"
 #include "formats/translation_unit.hpp"
 #include "support/testing.hpp"
@@ -151,8 +153,7 @@ TEST(Preprocessor, EvaluatesConditionsAsCDoes) {
 TEST(Preprocessor, ReportsErrorsWithTheirPlace) {
   std::string doubling = "\n#define A0 x\n";
   for (int level = 1; level < 40; ++level) {
-    const std::string below = " A" + std::to_string(level - 1);
-    doubling += "#define A" + std::to_string(level) + below + below + "\n";
+    doubling += fmt::format("#define A{0} A{1} A{1}\n", level, level - 1);
   }
   const std::vector<std::pair<std::string, std::string>> cases{{"\n#error don't", "source:2"},
                                                                {"#if 1", "no #endif"},

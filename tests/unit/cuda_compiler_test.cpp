@@ -1,0 +1,208 @@
+#include <random>
+
+#include "backends/cuda/compiler.hpp"
+#include "formats/cuda_binaries.hpp"
+#include "ops/elementwise/program.hpp"
+#include "ops/kernels.hpp"
+#include "support/opencl_c_samples.hpp"
+#include "support/testing.hpp"
+
+namespace {
+
+using sk::cuda::CompiledImage;
+
+class Nvrtc : public testing::Test {
+ protected:
+  void SetUp() override {
+    try {
+      sk::cuda::compiler_identity(sk::Language::cuda);
+    } catch (const sk::Error& error) {
+      GTEST_SKIP() << error.what();
+    }
+  }
+
+  static CompiledImage build(const sk::Source& source, const sk::BuildOptions& options = {},
+                             int capability = 90) {
+    return sk::cuda::compile(sk::formats::prepare(source, options), capability);
+  }
+
+  static std::string ptx_of(const std::string& code, sk::BuildOptions options = {}) {
+    options.flags.emplace_back("-arch=compute_90");
+    return build({.code = code}, options).image;
+  }
+
+  static bool has(const std::string& text, std::string_view part) {
+    return text.find(part) != std::string::npos;
+  }
+};
+
+TEST_F(Nvrtc, CompilesTheConformanceSamplesWithoutWarnings) {
+  for (const std::string& checks : {samples::language_checks, samples::function_checks}) {
+    EXPECT_EQ(build({.code = samples::checks_header + checks}).info.log, "");
+  }
+  EXPECT_EQ(build({.code = samples::math}, {.macros = {{"REAL", "double"}}}).info.log, "");
+}
+
+TEST_F(Nvrtc, OpenClKernelsKeepTheirSignatures) {
+  const auto kernels = build({.code = samples::groups}).info.signatures;
+  ASSERT_EQ(kernels.size(), 4);
+  EXPECT_EQ(kernels[1].required_block, sk::Extent(8, 8));
+  EXPECT_EQ(to_string(kernels[2]),
+            "reverse(int4* data, local uchar* marks, int4 offset, local int4* copy)");
+  EXPECT_EQ(kernels[2].parameters[1].size, 4);
+  EXPECT_EQ(kernels[2].parameters[2].size, 16);
+  const auto awkward = build({.code = "struct S { char c; long n; };"
+                                      "kernel void delete(struct S s) {} kernel void exp() {}"});
+  EXPECT_EQ(awkward.info.signatures.at(0).name, "delete");
+  EXPECT_EQ(awkward.info.signatures.at(0).parameters.at(0).size, 16);
+}
+
+TEST_F(Nvrtc, VectorsUseWideAccessesAndStayInRegisters) {
+  const std::string ptx = ptx_of(R"(kernel void k(global float8* p, global const uchar16* q) {
+      float8 v = p[1] * (float8)(1, 2, (float2)(3), convert_float4(q[0].s048c));
+      v.even = v.hi.wzyx + INFINITY;
+      p[0] = v; })");
+  EXPECT_TRUE(has(ptx, "ld.global.v4.") && has(ptx, "st.global.v4."));
+  EXPECT_FALSE(has(ptx, ".local") || has(ptx, "div.") || has(ptx, "st.global.f32"));
+}
+
+TEST_F(Nvrtc, MathIsExactUnlessTheCallerAsks) {
+  const std::string code =
+      "kernel void k(global float* p) { p[0] = p[1] / p[2]; p[3] = p[4] * p[5] + p[6]; p[7] *= "
+      "0.1; }";
+  const std::string usual = ptx_of(code);
+  EXPECT_TRUE(has(usual, "div.rn.f32") && has(usual, "fma.") && has(usual, ".f64"));
+  EXPECT_TRUE(has(ptx_of(code, {.flags = {"-cl-fast-relaxed-math"}}), "div.approx"));
+  EXPECT_TRUE(has(ptx_of(code, {.flags = {"-cl-denorms-are-zero", "-cl-mad-enable"}}), ".ftz"));
+  EXPECT_FALSE(has(ptx_of(code, {.flags = {"-cl-single-precision-constant"}}), ".f64"));
+  EXPECT_FALSE(has(ptx_of("#pragma OPENCL FP_CONTRACT OFF\n" + code), "fma."));
+  EXPECT_TRUE(fails_with(sk::ErrorCode::build_failed, {"-cl-absent"},
+                         [&] { ptx_of(code, {.flags = {"-cl-absent"}}); }));
+}
+
+TEST_F(Nvrtc, WhatIsOutsideTheSubsetFailsToCompile) {
+  for (const std::string body :
+       {"float4 v = 0; v = v > 0 ? v : -v;", "float4 v = (float4)(1, 2, 3);",
+        "float2 v = 0; *p = v.xz.x;", "float4 v = 0; (v.xy) = 1;", "int4 v = (int4)(*p > 0);",
+        "int4 v = 1; v = v * 0.5f;", "half h; *p = h + h;", "local float a[4], *b;",
+        "typedef local float shared_float; shared_float a[4];", "*p = abs(*p);",
+        "typedef float pair __attribute__((ext_vector_type(2)));",
+        "int q; *p = remquo(*p, *p, &q);", R"(printf("%2.1v4f", (float4)(0));)",
+        "} kernel void image(image2d_t i) {"}) {
+    EXPECT_TRUE(fails_with(sk::ErrorCode::build_failed, {"error"}, [&] {
+      build({.code = "kernel void k(global float* p) {" + body + "}"});
+    })) << body;
+  }
+}
+
+TEST_F(Nvrtc, ErrorsPointIntoTheUsersFiles) {
+  for (const auto language : {sk::Language::opencl_c, sk::Language::cuda}) {
+    const sk::Source source{language, "#include \"a.h\"\n\nint f() { return second; }", "my k.cl"};
+    const sk::BuildOptions options{.macros = {{"A", "1"}},
+                                   .headers = {{"a.h", "\nint g() { return first; }"}}};
+    EXPECT_TRUE(fails_with(sk::ErrorCode::build_failed, {"a.h(2)", "first", "my k.cl(3)", "second"},
+                           [&] { build(source, options); }));
+  }
+}
+
+TEST_F(Nvrtc, CudaKernelsGetExactTypes) {
+  const TemporaryFolder folder;
+  folder.write("my kernels/real.h", "\xEF\xBB\xBFusing Real = decltype(1.0);\r\n");
+  const auto path = folder.write("my kernels/k.cu", R"(#include "real.h"
+      struct Big { char bytes[5000]; };
+      extern "C" __global__ void f(const Real* x, Real y, Big big) {}
+      namespace ns { template <class T> __global__ void g(T* out, short n) {}
+                     template __global__ void g<unsigned>(unsigned*, short); })");
+  auto kernels = build(sk::read_source(path)).info.signatures;
+  std::ranges::sort(kernels, {}, &sk::Signature::name);
+  ASSERT_EQ(kernels.size(), 2);
+  EXPECT_EQ(to_string(kernels[0]), "f(const double* x, double y, Big big)");
+  EXPECT_EQ(kernels[0].parameters[2].size, 5000);
+  EXPECT_EQ(to_string(kernels[1]), "ns::g<unsigned int>(unsigned int* out, short n)");
+}
+
+TEST_F(Nvrtc, AKernelThatOnlyTheScanSeesDoesNoHarm) {
+  const auto kernels = build({sk::Language::cuda, R"(
+      #ifndef __CUDACC_VER_MAJOR__
+      extern "C" __global__ void absent() {}
+      #endif
+      extern "C" __global__ void present(int n) {})"})
+                           .info.signatures;
+  ASSERT_EQ(kernels.size(), 1);
+  EXPECT_EQ(kernels[0].parameters.at(0).size, 4);
+}
+
+TEST_F(Nvrtc, AGpuNewerThanTheCompilerGetsPtx) {
+  const sk::Source source{.code = "kernel void k(global int* p) { *p = STOKER_CUDA; }"};
+  const CompiledImage compiled = build(source, {}, 990);
+  EXPECT_TRUE(has(compiled.image, ".entry") && has(compiled.image, "990"));
+  EXPECT_EQ(to_string(compiled.info.signatures.at(0)), "k(int* p)");
+  EXPECT_TRUE(fails_with(sk::ErrorCode::unsupported, {"sm_20"}, [&] { build(source, {}, 20); }));
+}
+
+TEST_F(Nvrtc, ADamagedCubinIsReadWithinItsBounds) {
+  const std::string cubin =
+      build({sk::Language::cuda, "__global__ void k(int* p, char c) {}"}).image;
+  EXPECT_EQ(to_string(sk::inspect({sk::Language::cubin, cubin}).at(0)), "k(int*, char)");
+  for (std::size_t size = 0; size < cubin.size(); ++size) {
+    ASSERT_TRUE(refuses({"cubin"}, [&] { sk::formats::read_cubin(cubin.substr(0, size), "k"); }));
+  }
+  std::minstd_rand random(cubin.size());
+  for (int trial = 0; trial < 5000; ++trial) {
+    std::string damaged = cubin;
+    damaged[random() % damaged.size()] = static_cast<char>(random());
+    try {
+      sk::formats::read_cubin(damaged, "k");
+    } catch (const sk::Error& error) {
+      ASSERT_EQ(error.code(), sk::ErrorCode::bad_input);
+    }
+  }
+}
+
+using MacroValues = std::map<std::string, std::string>;
+
+MacroValues elementwise_macros() {
+  using sk::ops::Access;
+  sk::ops::Program program{
+      .arrays = {{0}, {1, sk::DType::float64}}, .scalars = {}, .statements = {}};
+  program.statements = "VECTOR(float) result = exp(input1) + CONVERT(float, input2);";
+  const std::string accesses{static_cast<char>(Access::aligned), static_cast<char>(Access::dense),
+                             static_cast<char>(Access::strided)};
+  return kernel_macros(program, sk::DType::float32, {2, 4, 4, accesses});
+}
+
+// The conformance suite builds every variant, but only where there is a GPU.
+TEST_F(Nvrtc, CompilesTheBuiltInKernels) {
+  const std::map<std::string, MacroValues> macros_by_file{
+      {"elementwise.cl", elementwise_macros()},
+      {"matmul/dot.cl", {{"TEAM", "32"}, {"GROUP", "256"}}},
+      {"matmul/tiled.cl",
+       {{"TILE", "64"},
+        {"DOWN", "1"},
+        {"ACROSS", "1"},
+        {"DEPTH", "16"},
+        {"ALIGNED", "1"},
+        {"A_ALONG_K", "1"},
+        {"B_ALONG_K", "0"}}},
+      {"softmax/across.cl", {{"WIDTH", "4"}, {"RANK", "2"}}},
+      {"softmax/along.cl",
+       {{"TEAM", "64"},
+        {"PIECES", "2"},
+        {"GROUP", "256"},
+        {"WIDTH", "4"},
+        {"RANK", "2"},
+        {"DENSE", "1"},
+        {"SPLIT", "0"},
+        {"CPU", "0"}}}};
+  for (const auto& [file, code] : sk::kernel_files()) {
+    if (!file.ends_with(".cl") || has(file, "cpu_")) continue;
+    ASSERT_TRUE(macros_by_file.contains(file)) << "list the macros of " << file << " here";
+    sk::BuildOptions options{.macros = macros_by_file.at(file), .headers = sk::kernel_files()};
+    options.macros.emplace("REAL", "float");
+    const CompiledImage compiled = build({.code = code, .path = file}, options);
+    EXPECT_FALSE(compiled.info.signatures.empty()) << file;
+    EXPECT_EQ(compiled.info.log, "") << file;
+  }
+}
+
+}  // namespace
