@@ -1,0 +1,14 @@
+find_package(CLI11 2.1 REQUIRED)
+
+add_executable(stoker_cli
+  apply.cpp check.cpp devices.cpp inspect.cpp json.cpp kernel_arguments.cpp main.cpp numbers.cpp
+  run.cpp shared.cpp)
+target_link_libraries(stoker_cli PRIVATE
+  stoker::stoker fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(stoker_cli PRIVATE STOKER_VERSION="${PROJECT_VERSION}")
+# These two run once and are slow to optimise.
+set_source_files_properties(json.cpp main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(stoker_cli PROPERTIES OUTPUT_NAME stoker INSTALL_RPATH $ORIGIN/${to_library})
+install(TARGETS stoker_cli)

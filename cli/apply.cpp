@@ -1,0 +1,24 @@
+#include <deque>
+
+#include "json.hpp"
+#include "numbers.hpp"
+
+namespace stoker::cli {
+
+void apply_command(const CommonOptions& common, const ApplyOptions& options) {
+  const Operation& chosen = operation(options.operation);
+  Output output(options.output);
+  const Device device = chosen_device(common);
+  std::deque<Array> arrays;  // Operands refer to these, so they must not move.
+  std::vector<Operand> operands;
+  for (const std::string& input : options.inputs) {
+    const std::optional<Scalar> number = parse_number(input);
+    operands.push_back(number ? Operand(*number) : arrays.emplace_back(load_npy(device, input)));
+  }
+  const Array result = chosen.apply(operands, {.queue = device.queue(), .axis = options.axis});
+  output.write(result);
+  output.commit();
+  if (common.json) print_json(device, chosen.name, {options.output, result});
+}
+
+}  // namespace stoker::cli

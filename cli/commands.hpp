@@ -1,0 +1,48 @@
+#pragma once
+
+// The commands, each in the file of its name. They print their results, and throw on failure.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stoker/extent.hpp"
+#include "stoker/source.hpp"
+
+namespace stoker::cli {
+
+struct CommonOptions {
+  std::string device;  ///< Empty for the best.
+  bool json = false;
+};
+
+struct ApplyOptions {
+  std::string operation;
+  std::vector<std::string> inputs;
+  std::string output;
+  std::optional<int> axis;
+};
+
+struct KernelFile {
+  std::string path;
+  BuildOptions build;
+};
+
+struct RunOptions {
+  KernelFile file;
+  std::string kernel;
+  Extent grid;
+  Extent global;
+  Extent block;
+  std::size_t shared_bytes = 0;
+  unsigned repeat = 10;
+  std::vector<std::string> arguments;
+};
+
+void devices_command(const CommonOptions& common);
+void check_command(const CommonOptions& common);
+void apply_command(const CommonOptions& common, const ApplyOptions& options);
+void inspect_command(const CommonOptions& common, const KernelFile& file);
+void run_command(const CommonOptions& common, const RunOptions& options);
+
+}  // namespace stoker::cli

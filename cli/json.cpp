@@ -1,0 +1,126 @@
+#include "json.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace stoker::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+void print_value(const Json& value) {
+  // A path or a driver's name need not be UTF-8.
+  fmt::print("{}\n", value.dump(2, ' ', false, Json::error_handler_t::replace));
+}
+
+Json json_of(const Extent& extent) {
+  return extent ? Json::array({extent[0], extent[1], extent[2]}) : Json();
+}
+
+Json json_of(const ListedDevice& listed) {
+  const DeviceProperties& device = listed.device.properties();
+  return {{"id", listed.device.id()},
+          {"name", device.name},
+          {"backend", listed.device.backend()},
+          {"type", name_of(device.type)},
+          {"vendor", device.vendor},
+          {"vendor_id", device.vendor_id},
+          {"device_id", device.device_id},
+          {"architecture", device.architecture},
+          {"driver_version", device.driver_version},
+          {"clock_mhz", device.clock_mhz},
+          {"compute_units", device.compute_units},
+          {"subgroup_sizes", device.subgroup_sizes},
+          {"timer_resolution_ns", device.timer_resolution_ns},
+          {"total_memory", device.total_memory},
+          {"free_memory", listed.free_memory ? Json(*listed.free_memory) : Json()},
+          {"max_allocation", device.max_allocation},
+          {"local_memory", device.local_memory},
+          {"cache_size", device.cache_size},
+          {"max_group_size", device.max_group_size},
+          {"max_block", json_of(device.max_block)},
+          {"max_grid", json_of(device.max_grid)},
+          {"float16", device.float16},
+          {"float64", device.float64},
+          {"unified_memory", device.unified_memory}};
+}
+
+Json json_of(const CheckedResult& result) {
+  return {{"op", result.operation},
+          {"dtype", "float32"},
+          {"shape", result.shape},
+          {"path", result.path.empty() ? Json() : Json(result.path)},
+          {"device_us", result.seconds * 1e6},
+          {"rate", result.rate},
+          {"unit", result.unit},
+          {"error", result.error},
+          {"tolerance", result.tolerance},
+          {"passed", result.passed()}};
+}
+
+Json json_of(const SavedArray& output) {
+  const Shape& shape = output.array.shape();
+  return {{"path", output.path},
+          {"dtype", name_of(output.array.dtype())},
+          {"shape", std::vector(shape.begin(), shape.end())}};
+}
+
+Json json_of(const Parameter& parameter) {
+  return {{"name", parameter.name},
+          {"type", parameter.type},
+          {"kind", name_of(parameter.kind)},
+          {"dtype", parameter.dtype ? Json(name_of(*parameter.dtype)) : Json()},
+          {"size", parameter.size},
+          {"read_only", parameter.read_only}};
+}
+
+Json json_of(const InspectedKernel& kernel);
+
+template <class Item>
+Json json_of(const std::vector<Item>& items) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(json_of(item));
+  return list;
+}
+
+Json json_of(const InspectedKernel& kernel) {
+  Json value{{"name", kernel.signature.name},
+             {"symbol", kernel.signature.symbol},
+             {"parameters", json_of(kernel.signature.parameters)},
+             {"required_block", json_of(kernel.signature.required_block)}};
+  if (const auto& built = kernel.properties) {
+    value.update({{"device", kernel.device},
+                  {"simd_width", built->simd_width},
+                  {"registers", built->registers},
+                  {"local_memory", built->local_memory},
+                  {"private_memory", built->private_memory},
+                  {"max_group_size", built->max_group_size},
+                  {"suggested_group_size", built->suggested_group_size}});
+  }
+  return value;
+}
+
+}  // namespace
+
+void print_json(const std::vector<ListedDevice>& devices) { print_value(json_of(devices)); }
+
+void print_json(const Device& device, const std::vector<CheckedResult>& results) {
+  print_value(
+      {{"device", device.id()}, {"name", device.properties().name}, {"rows", json_of(results)}});
+}
+
+void print_json(const Device& device, std::string_view operation, const SavedArray& output) {
+  print_value({{"device", device.id()}, {"op", operation}, {"output", json_of(output)}});
+}
+
+void print_json(const std::vector<InspectedKernel>& kernels) { print_value(json_of(kernels)); }
+
+void print_json(const Kernel& kernel, const Timing& timing,
+                const std::vector<SavedArray>& outputs) {
+  print_value({{"device", kernel.device().id()},
+               {"kernel", kernel.signature().name},
+               {"device_us", timing.seconds * 1e6},
+               {"timed_launches", timing.runs},
+               {"outputs", json_of(outputs)}});
+}
+
+}  // namespace stoker::cli

@@ -1,0 +1,163 @@
+#include "kernel_arguments.hpp"
+
+#include <charconv>
+
+#include "numbers.hpp"
+
+namespace stoker::cli {
+namespace {
+
+using Form = ArgumentText::Form;
+
+Argument parse_bytes(const std::string& text, std::string_view hex) {
+  if (hex.empty() || hex.size() % 2 != 0 ||
+      hex.find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos) {
+    refuse("'{}' must be bytes:HEX, with two digits for each byte, as in bytes:0000803f", text);
+  }
+  std::vector<unsigned char> bytes(hex.size() / 2);
+  for (std::size_t index = 0; index < bytes.size(); ++index) {
+    std::from_chars(&hex[2 * index], &hex[2 * index] + 2, bytes[index], 16);
+  }
+  return Argument::from_bytes(std::as_bytes(std::span{bytes}));
+}
+
+// The fields are taken from the end, since a path may hold colons.
+ArgumentText parse_output(const std::string& text, std::string_view rest) {
+  const auto take_field = [&] {
+    const std::size_t colon = rest.rfind(':');
+    const std::string_view field = rest.substr(colon + 1);
+    rest = rest.substr(0, colon == std::string_view::npos ? 0 : colon);
+    return field;
+  };
+  const auto shape = parse_sizes(take_field());
+  const std::string_view dtype = take_field();
+  if (!shape || rest.empty()) {
+    refuse("'{}' must be out:FILE.npy:DTYPE:SHAPE, as in out:c.npy:float32:1024x64", text);
+  }
+  return {text, Form::output, std::string(rest), parse_dtype(dtype), *shape};
+}
+
+ArgumentText parse_argument(const std::string& text) {
+  const std::size_t colon = text.find(':');
+  const std::string prefix = text.substr(0, colon + 1);
+  const std::string rest = text.substr(colon + 1);
+  if (prefix == "out:") return parse_output(text, rest);
+  if (prefix == "inout:") return {text, Form::in_place, rest};
+  if (prefix == "bytes:")
+    return {.text = text, .form = Form::bytes, .value = parse_bytes(text, rest)};
+  if (prefix == "local:") {
+    const auto size = parse_sizes(rest);
+    if (!size || size->size() != 1) refuse("'{}' must be local:BYTES, as in local:1024", text);
+    return {.text = text, .form = Form::local, .value = Local{size->front()}};
+  }
+  return {text, parse_number(text) ? Form::number : Form::input, text};
+}
+
+// A binary that keeps only a size leaves the type to the way the number is written.
+DType type_for_word(const Parameter& parameter, const Scalar& number) {
+  if (std::holds_alternative<double>(number.value()) && !parameter.dtype && parameter.size > 1) {
+    return parse_dtype(fmt::format("float{}", 8 * parameter.size));
+  }
+  const bool negative =
+      std::visit([](auto any) { return static_cast<double>(any) < 0; }, number.value());
+  return integer_dtype(parameter.size, negative);
+}
+
+Argument typed_number(const std::string& text, const Parameter& parameter) {
+  const std::string declared =
+      parameter.type + (parameter.name.empty() ? "" : " ") + parameter.name;
+  if (parameter.kind != ParameterKind::scalar && parameter.kind != ParameterKind::word) {
+    std::string_view form = parameter.kind == ParameterKind::pointer ? "an .npy file" : "bytes:HEX";
+    if (parameter.kind == ParameterKind::local) form = "local:BYTES";
+    refuse("cannot pass the number {} as '{}'; give {}", text, declared, form);
+  }
+  const Scalar number = *parse_number(text);
+  const DType dtype =
+      parameter.kind == ParameterKind::word ? type_for_word(parameter, number) : *parameter.dtype;
+  const std::optional<Argument> argument = fit_number(number, dtype);
+  if (!argument) refuse("{} does not fit '{}', which is {}", text, declared, name_of(dtype));
+  return *argument;
+}
+
+bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b) {
+  namespace fs = std::filesystem;
+  std::error_code unknown;
+  return !fs::is_other(a, unknown) && fs::weakly_canonical(fs::absolute(a), unknown) ==
+                                          fs::weakly_canonical(fs::absolute(b), unknown);
+}
+
+}  // namespace
+
+KernelArguments::KernelArguments(const std::vector<std::string>& texts) {
+  for (const std::string& text : texts) {
+    const ArgumentText& argument = texts_.emplace_back(parse_argument(text));
+    if (argument.form != Form::output && argument.form != Form::in_place) continue;
+    Output output(argument.path);
+    for (const Output& other : outputs_) {
+      if (!is_same_file(other.path(), argument.path)) continue;
+      refuse("two arguments write to '{}'; give each its own file", argument.path);
+    }
+    outputs_.push_back(std::move(output));
+  }
+}
+
+void KernelArguments::load(const Kernel& kernel) {
+  const Signature& signature = kernel.signature();
+  if (texts_.size() != signature.parameters.size()) {
+    refuse("{} takes {} arguments, not {}; give them after --", to_string(signature),
+           signature.parameters.size(), texts_.size());
+  }
+  for (std::size_t index = 0; index < texts_.size(); ++index) {
+    values_.push_back(load_one(texts_[index], signature.parameters[index], kernel.device()));
+  }
+}
+
+Argument KernelArguments::load_one(const ArgumentText& argument, const Parameter& parameter,
+                                   const Device& device) {
+  if (argument.value) return *argument.value;
+  if (argument.form == Form::number) return typed_number(argument.text, parameter);
+  if (parameter.kind == ParameterKind::scalar) {
+    refuse("'{}' is not a number, which '{} {}' needs", argument.text, parameter.type,
+           parameter.name);
+  }
+  const bool is_new = argument.form == Form::output;
+  const Array array =
+      is_new ? empty(device, argument.shape, argument.dtype) : load_npy(device, argument.path);
+  if (is_new) device.queue().zero(array.buffer());
+  if (!parameter.read_only) writables_.push_back({array.buffer(), is_new});
+  if (argument.form != Form::input) results_.push_back({argument.path, array});
+  return array;
+}
+
+bool KernelArguments::remember() {
+  try {
+    for (Writable& writable : writables_) {
+      if (writable.starts_zeroed) continue;
+      const Queue queue = writable.buffer.device().queue();
+      writable.original = queue.allocate(writable.buffer.size());
+      queue.copy(writable.original, writable.buffer);
+    }
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::out_of_memory) throw;
+    return false;
+  }
+  return true;
+}
+
+void KernelArguments::restore() const {
+  for (const Writable& writable : writables_) {
+    const Queue queue = writable.buffer.device().queue();
+    writable.starts_zeroed ? queue.zero(writable.buffer)
+                           : queue.copy(writable.buffer, writable.original);
+  }
+}
+
+std::vector<SavedArray> KernelArguments::save() {
+  for (std::size_t index = 0; index < outputs_.size(); ++index) {
+    outputs_[index].write(results_[index].array);
+  }
+  for (Output& output : outputs_) output.commit();
+  return results_;
+}
+
+}  // namespace stoker::cli

@@ -1,0 +1,58 @@
+#pragma once
+
+// The ARGs of `stoker run`.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "json.hpp"
+
+namespace stoker::cli {
+
+/// One ARG, as typed.
+struct ArgumentText {
+  enum class Form { input, output, in_place, number, local, bytes };
+
+  std::string text;
+  Form form = Form::input;
+  std::string path{};
+  DType dtype = DType::float32;
+  Shape shape{};
+  std::optional<Argument> value{};  ///< For `local` and `bytes`.
+};
+
+class KernelArguments {
+ public:
+  /// Checks the form of each ARG, and that each output can be written. It needs no device.
+  explicit KernelArguments(const std::vector<std::string>& texts);
+
+  /// Reads the files, zeroes the outputs and types the numbers. Call it once.
+  void load(const Kernel& kernel);
+  const std::vector<Argument>& values() const { return values_; }
+
+  /// Keeps a copy of the inputs that the kernel may write to. False if memory is short.
+  bool remember();
+  /// Puts back what remember() kept, and zeroes the outputs, so that a launch does the same work.
+  void restore() const;
+
+  /// Writes every output before it replaces any.
+  std::vector<SavedArray> save();
+
+ private:
+  Argument load_one(const ArgumentText& argument, const Parameter& parameter, const Device& device);
+
+  struct Writable {
+    Buffer buffer;
+    bool starts_zeroed = false;
+    Buffer original{};
+  };
+
+  std::vector<ArgumentText> texts_;
+  std::vector<Argument> values_;
+  std::vector<Writable> writables_;
+  std::vector<Output> outputs_;
+  std::vector<SavedArray> results_;  // One for each output.
+};
+
+}  // namespace stoker::cli

@@ -1,0 +1,197 @@
+// The command line. Only this file sees CLI11.
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "numbers.hpp"
+#include "shared.hpp"
+
+namespace stoker::cli {
+namespace {
+
+constexpr int failure_status = 1;
+constexpr int usage_status = 2;
+
+// CLI11 takes `-.5` and `-inf` for options, and ends a subcommand at `--`. So the words that must
+// be positional get this mark, which add_words removes.
+constexpr char positional_mark = '\x1f';
+
+// In reverse, as CLI11 takes them.
+std::vector<std::string> marked_words(std::span<char*> words) {
+  std::vector<std::string> marked;
+  bool after_dashes = false;
+  for (const std::string_view word : words) {
+    if (word == "--" && !std::exchange(after_dashes, true)) continue;
+    const bool is_positional = after_dashes || word.starts_with("-.") || word == "-inf";
+    marked.push_back(std::string(is_positional ? 1 : 0, positional_mark).append(word));
+  }
+  return {marked.rbegin(), marked.rend()};
+}
+
+template <class Target>
+CLI::Option* add_words(CLI::App& command, const char* name, Target& target,
+                       const std::string& help) {
+  const auto unmarked = [](const std::string& word) {
+    return word.substr(word.starts_with(positional_mark) ? 1 : 0);
+  };
+  return command.add_option(name, target, help)->transform(unmarked)->type_name("");
+}
+
+CLI::Option* add_extent(CLI::App& command, const char* name, Extent& extent, const char* help) {
+  const auto parse = [name, &extent](const std::string& text) {
+    auto sizes = parse_sizes(text).value_or(std::vector<std::size_t>{});
+    if (sizes.empty() || sizes.size() > 3) {
+      throw CLI::ValidationError(name, fmt::format("'{}' is not X[,Y[,Z]] in whole numbers", text));
+    }
+    sizes.resize(3, 1);
+    extent = {sizes[0], sizes[1], sizes[2]};
+  };
+  return command.add_option_function<std::string>(name, parse, help)->type_name("X[,Y[,Z]]");
+}
+
+void add_common(CLI::App& command, CommonOptions& common) {
+  command
+      .add_option("--device", common.device,
+                  "Such as cuda:0 or opencl; the default is STOKER_DEVICE, or else the best")
+      ->type_name("BACKEND[:INDEX]");
+  command.add_flag("--json", common.json, "Print one JSON value");
+}
+
+void add_kernel_file(CLI::App& command, KernelFile& file) {
+  const auto add_repeated = [&](const char* name, const char* type, const char* help, auto take) {
+    command.add_option(name)->description(help)->type_name(type)->take_all()->each(take);
+  };
+  add_words(command, "PATH", file.path, "A .cl, .cu, .ptx or .cubin file")->required();
+  add_repeated("--const", "NAME=VALUE", "Define a macro; may be repeated",
+               [&file](const std::string& text) {
+                 const std::size_t equals = text.find('=');
+                 if (equals == std::string::npos)
+                   throw CLI::ValidationError("'" + text + "' is not NAME=VALUE");
+                 file.build.macros[text.substr(0, equals)] = text.substr(equals + 1);
+               });
+  add_repeated("-I,--include", "FOLDER", "Search this folder for includes; may be repeated",
+               [&file](const std::string& text) { file.build.include_dirs.emplace_back(text); });
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "stoker " STOKER_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer(
+        "Examples:\n  stoker check\n  stoker apply matmul a.npy b.npy -o c.npy\n"
+        "  stoker run scale.cl --global 1024 -- inout:x.npy 0.5\n"
+        "  stoker run --help\n\nExit status: 0 for success, 1 for a failure, 2 for wrong usage.");
+    add_common(app_, common_);
+    add_command("devices", "List the devices, best first, and what to install for more",
+                "  stoker devices\n  stoker devices --json", [this] { devices_command(common_); });
+    add_command("check", "Check and time add, softmax and matmul",
+                "  stoker check\n  stoker check --device opencl:0 --json",
+                [this] { check_command(common_); });
+    add_apply();
+    add_kernel_file(
+        add_command("inspect", "List the kernels in a file, with their signatures",
+                    "  stoker inspect scale.cl\n  stoker inspect gemm.cu --const TILE=16 --json",
+                    [this] { inspect_command(common_, inspected_); }),
+        inspected_);
+    add_run();
+  }
+
+  int execute(std::vector<std::string> words) {
+    try {
+      app_.parse(words);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : usage_status;
+    }
+    if (!action_) {
+      fmt::print(stderr, "{}", app_.help());
+      return usage_status;
+    }
+    action_();
+    return 0;
+  }
+
+ private:
+  // The action runs only once the whole line has been found right.
+  CLI::App& add_command(const char* name, const char* summary, const std::string& examples,
+                        const std::function<void()>& action) {
+    CLI::App& command = *app_.add_subcommand(name, summary);
+    command.footer("Examples:\n" + examples)->callback([this, action] { action_ = action; });
+    add_common(command, common_);
+    return command;
+  }
+
+  void add_apply() {
+    CLI::App& command = add_command("apply", "Apply a built-in operation to .npy files and numbers",
+                                    "  stoker apply matmul a.npy b.npy -o c.npy\n"
+                                    "  stoker apply add a.npy -1.5 -o b.npy\n"
+                                    "  stoker apply softmax a.npy --axis 0 -o p.npy",
+                                    [this] { apply_command(common_, apply_); });
+    std::string names;
+    for (const Operation& row : operations())
+      names += fmt::format("{}{}", names.empty() ? "" : ", ", row.name);
+    add_words(command, "OP", apply_.operation, "One of " + names)->required();
+    add_words(command, "INPUT", apply_.inputs, "An .npy file or a number")->required();
+    command.add_option("-o,--output", apply_.output, "The file to write")
+        ->type_name("OUT.npy")
+        ->required();
+    command.add_option("--axis", apply_.axis, "For softmax; the default is the last")
+        ->type_name("N");
+  }
+
+  void add_run() {
+    CLI::App& command = add_command(
+        "run", "Launch and time a kernel of your own",
+        "  stoker run scale.cl --global 1024 -- inout:x.npy 0.5\n"
+        "  stoker run sum.cl --grid 4 --block 256 -- x.npy out:sums.npy:float32:4 local:1024\n\n"
+        "Each ARG is one of:\n"
+        "  FILE.npy                   an array to read\n"
+        "  out:FILE.npy:DTYPE:SHAPE   an array that starts as zeros and is saved; SHAPE is like "
+        "64x32\n"
+        "  inout:FILE.npy             an array that is read, and saved again\n"
+        "  NUMBER                     typed by the kernel's signature\n"
+        "  local:BYTES                local memory for a __local parameter\n"
+        "  bytes:HEX                  a struct or vector by value, in memory order\n\n"
+        "Files hold the result of exactly one launch, however many are timed.",
+        [this] { run_command(common_, run_); });
+    add_kernel_file(command, run_.file);
+    add_words(command, "ARG", run_.arguments, "The kernel's arguments, after --");
+    command.add_option("--kernel", run_.kernel, "Needed if the file has several")
+        ->type_name("NAME");
+    CLI::Option* grid = add_extent(command, "--grid", run_.grid, "The number of groups");
+    add_extent(command, "--global", run_.global, "The number of work items")->excludes(grid);
+    add_extent(command, "--block", run_.block, "Work items in a group");
+    command.add_option("--shared", run_.shared_bytes, "CUDA's dynamic shared memory")
+        ->type_name("BYTES")
+        ->check(CLI::NonNegativeNumber.description(""));
+    command.add_option("--repeat", run_.repeat, "The most launches to time after the first (10)")
+        ->type_name("N");
+    command.parse_complete_callback([this] {
+      if (!run_.grid && !run_.global) throw CLI::RequiredError("--grid or --global");
+    });
+  }
+
+  CLI::App app_{"Runs compute kernels on any device.", "stoker"};
+  std::function<void()> action_;
+  CommonOptions common_;
+  ApplyOptions apply_;
+  KernelFile inspected_;
+  RunOptions run_;
+};
+
+}  // namespace
+}  // namespace stoker::cli
+
+int main(int argc, char** argv) {
+  namespace cli = stoker::cli;
+  try {
+    const std::span words(argv + 1, static_cast<std::size_t>(argc - 1));
+    const int status = cli::CommandLine().execute(cli::marked_words(words));
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      cli::refuse("cannot write to standard output");
+    return status;
+  } catch (const std::exception& error) {
+    static_cast<void>(std::fprintf(stderr, "stoker: %s\n", error.what()));
+    return cli::failure_status;
+  }
+}

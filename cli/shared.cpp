@@ -1,0 +1,64 @@
+#include "shared.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+
+namespace stoker::cli {
+
+Device chosen_device(const CommonOptions& common) {
+  return common.device.empty() ? best_device() : device(common.device);
+}
+
+Module build_and_warn(const Device& device, const Source& source, const BuildOptions& options) {
+  Module module = build_module(device, source, options);
+  if (!module.build_log().empty()) fmt::print(stderr, "{}\n", module.build_log());
+  return module;
+}
+
+Output::Output(std::filesystem::path path) : path_(std::move(path)), file_(path_) {
+  // A kernel that crashes a CPU device takes the process with it, and would strand the temporary
+  // file. A pipe stays open, since its reader takes a close for the end.
+  std::error_code absent;
+  if (!std::filesystem::is_other(path_, absent)) file_.reset();
+}
+
+void Output::write(const Array& array) {
+  if (!file_) file_.emplace(path_);
+  file_->write(array);
+}
+
+double time_once(const Device& device, const std::function<void()>& work) {
+  const Queue queue = device.queue();
+  const Event start = queue.event();
+  work();
+  const Event end = queue.event();
+  queue.wait();
+  return std::chrono::duration<double>(end.timestamp() - start.timestamp()).count();
+}
+
+Timing time_repeatedly(unsigned most, const std::function<double()>& sample) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  std::vector<double> samples{sample()};
+  while (samples.size() < most && std::chrono::steady_clock::now() < deadline) {
+    samples.push_back(sample());
+  }
+  std::ranges::sort(samples);
+  return {samples[(samples.size() - 1) / 2], samples.size()};
+}
+
+std::string format_seconds(double seconds) {
+  if (seconds >= 1) return fmt::format("{:.2f} s", seconds);
+  if (seconds >= 1e-3) return fmt::format("{:.2f} ms", seconds * 1e3);
+  return fmt::format("{:.1f} us", seconds * 1e6);
+}
+
+std::string format_size(std::size_t bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
+  auto size = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; size >= 1024 && unit + 1 < units.size(); ++unit) size /= 1024;
+  return fmt::format("{:.4g} {}", size, units[unit]);
+}
+
+}  // namespace stoker::cli

@@ -1,0 +1,62 @@
+#pragma once
+
+// What several commands need.
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "commands.hpp"
+#include "stoker/error.hpp"
+#include "stoker/npy.hpp"
+
+namespace stoker::cli {
+
+template <class... Args>
+[[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {
+  throw Error(ErrorCode::bad_input, fmt::format(format, std::forward<Args>(args)...));
+}
+
+Device chosen_device(const CommonOptions& common);
+
+/// Shows the compiler's warnings on standard error.
+Module build_and_warn(const Device& device, const Source& source, const BuildOptions& options);
+
+/// A file that a result will replace.
+class Output {
+ public:
+  /// Fails at once if the path cannot be written.
+  explicit Output(std::filesystem::path path);
+
+  const std::filesystem::path& path() const { return path_; }
+  void write(const Array& array);
+  void commit() { file_->commit(); }
+
+ private:
+  std::filesystem::path path_;
+  std::optional<NpyOutput> file_;
+};
+
+/// The seconds that the device spends on what `work` submits to its default queue.
+double time_once(const Device& device, const std::function<void()>& work);
+
+struct Timing {
+  double seconds = 0;  ///< The median.
+  std::size_t runs = 0;
+};
+
+/// Calls `sample` up to `most` times, at least once, and no more once a second has passed.
+Timing time_repeatedly(unsigned most, const std::function<double()>& sample);
+
+/// "12.3 us", "4.56 ms".
+std::string format_seconds(double seconds);
+
+/// "512 B", "1.5 GiB".
+std::string format_size(std::size_t bytes);
+
+}  // namespace stoker::cli

@@ -1,0 +1,67 @@
+"""Runs the built programs as a user does, each test in a folder of its own."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(os.environ.get("STOKER_BIN_DIR", ROOT / "build" / "bin")).resolve()
+
+
+class Program:
+    def __init__(self, name):
+        self.path = BIN / name
+        self.env = {}
+
+    def __call__(self, *words, status=0):
+        done = subprocess.run(
+            [self.path, *map(str, words)],
+            env={**os.environ, **self.env},
+            capture_output=True,
+            text=True,
+            timeout=300,
+            check=False,
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def json(self, command, *words):
+        return json.loads(self(command, "--json", *words).stdout)
+
+    def fails(self, *words, saying, status=1):
+        done = self(*words, status=status)
+        assert done.stdout == ""
+        for part in saying:
+            assert part in done.stderr
+
+    def hide_devices(self):
+        self.env = {
+            "OCL_ICD_VENDORS": str(Path.cwd()),
+            "OCL_ICD_FILENAMES": "",
+            "CUDA_VISIBLE_DEVICES": "",
+            "STOKER_DEVICE": "",
+        }
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, tmp_path_factory, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("STOKER_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+@pytest.fixture
+def stoker():
+    return Program("stoker")
+
+
+@pytest.fixture
+def example():
+    return Program("own_kernel")
+
+
+@pytest.fixture
+def scale():
+    return ROOT / "examples" / "scale.cl"

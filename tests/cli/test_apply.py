@@ -1,0 +1,70 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+
+@pytest.fixture
+def a():
+    values = np.random.default_rng(1).normal(size=(5, 7)).astype(np.float32)
+    np.save("a.npy", values)
+    return values
+
+
+def applied(stoker, *words):
+    stoker("apply", *words, "-o", "out.npy")
+    return np.load("out.npy")
+
+
+def test_operations_match_numpy(stoker, a):
+    np.save("b b.npy", a.T.astype(">f8"))  # Fortran order, big-endian.
+    product = applied(stoker, "matmul", "a.npy", "b b.npy")
+    np.testing.assert_allclose(product, a.astype(float) @ a.T.astype(float), rtol=1e-12)
+    powers = np.exp(a.astype(float))
+    softmax = applied(stoker, "softmax", "a.npy", "--axis", "-2")
+    np.testing.assert_allclose(softmax, powers / powers.sum(axis=0), rtol=2e-6)
+
+
+@pytest.mark.parametrize("number", ["-2", "-1.5e-3", "-.5", "+3", "-inf"])
+def test_numbers_are_weakly_typed(stoker, a, number):
+    result = applied(stoker, "add", "a.npy", number)
+    assert result.dtype == np.float32
+    np.testing.assert_array_equal(result, a + np.float32(number))
+
+
+@pytest.mark.parametrize("shape", [(), (0, 3)])
+def test_arrays_with_no_axes_or_no_elements(stoker, shape):
+    np.save("a.npy", np.ones(shape, np.float32))
+    report = stoker.json("apply", "add", "-o", "a.npy", "--", "a.npy", "-3")
+    assert report["output"] == {"path": "a.npy", "dtype": "float32", "shape": list(shape)}
+    np.testing.assert_array_equal(np.load("a.npy"), np.full(shape, -2, np.float32), strict=True)
+
+
+@pytest.mark.parametrize(
+    ("line", "causes"),
+    [
+        ("plus a.npy 1", ["plus", "add"]),
+        ("add a.npy", ["add", "2"]),
+        ("add a.npy absent.npy", ["absent.npy", "No such file"]),
+        ("add a.npy half.npy", ["half.npy", "truncated"]),
+        ("add a.npy both.npz", ["both.npz", "archive"]),
+        ("add a.npy complex.npy", ["complex numbers"]),
+        ("add a.npy 1e999", ["1e999"]),
+        ("matmul a.npy a.npy", ["(5, 7)"]),
+        ("softmax a.npy --axis 2", ["axis", "2"]),
+    ],
+)
+def test_bad_input_leaves_the_output_alone(stoker, a, line, causes):
+    Path("half.npy").write_bytes(Path("a.npy").read_bytes()[:-4])
+    np.savez("both.npz", a, a)
+    np.save("complex.npy", a * 1j)
+    Path("out.npy").write_text("old")
+    before = sorted(os.listdir())
+    stoker.fails("apply", *line.split(), "-o", "out.npy", saying=causes)
+    assert Path("out.npy").read_text() == "old"
+    assert sorted(os.listdir()) == before
+
+
+def test_an_unwritable_output_fails_first(stoker):
+    stoker.fails("apply", "exp", "absent.npy", "-o", "no/out.npy", saying=["no/out.npy"])
