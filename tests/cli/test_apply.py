@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 
 import numpy as np
@@ -60,10 +59,10 @@ def test_bad_input_leaves_the_output_alone(stoker, a, line, causes):
     np.savez("both.npz", a, a)
     np.save("complex.npy", a * 1j)
     Path("out.npy").write_text("old")
-    before = sorted(os.listdir())
+    before = sorted(Path().iterdir())
     stoker.fails("apply", *line.split(), "-o", "out.npy", saying=causes)
     assert Path("out.npy").read_text() == "old"
-    assert sorted(os.listdir()) == before
+    assert sorted(Path().iterdir()) == before
 
 
 def test_an_unwritable_output_fails_first(stoker):

@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 
 import numpy as np
@@ -94,7 +93,7 @@ def test_macros_and_two_dimensions(stoker):
 def test_bad_input_leaves_the_output_alone(stoker, line, causes):
     Path("broken.cl").write_text("kernel void k(global int* p) { oops; }")
     Path("o.npy").write_text("old")
-    before = sorted(os.listdir())
+    before = sorted(Path().iterdir())
     stoker.fails(*line.split(), saying=causes)
     assert Path("o.npy").read_text() == "old"
-    assert sorted(os.listdir()) == before
+    assert sorted(Path().iterdir()) == before
