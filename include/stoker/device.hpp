@@ -23,6 +23,8 @@ class DeviceState;
 struct QueueOptions {
   /// Every submission returns only when its work is done.
   bool synchronous = false;
+  /// The queue takes no kernels or lists, and runs on a copy engine where one can be chosen.
+  bool copy_only = false;
 };
 
 /// A handle to a device, which lasts as long as the process. Like every class in the runtime, it
@@ -37,6 +39,8 @@ class Device {
   const DeviceProperties& properties() const;
   /// OpenCL drivers do not tell, so there it is the total less what Stoker holds.
   std::size_t free_memory() const;
+  /// The tiles of a Level Zero device, each a device of its own, with ids like "level_zero:0.1".
+  std::vector<Device> sub_devices() const;
   /// Whether the back end takes this language.
   bool accepts(Language language) const;
 
@@ -52,8 +56,8 @@ class Device {
   Pool pool(MemoryKind kind = MemoryKind::device) const;
 
   NativeDevice native() const;
-  /// Submits to the caller's `CUstream` (null is the default stream) or in-order
-  /// `cl_command_queue`, which must outlive the Queue and its copies.
+  /// Submits to the caller's `CUstream` (null is the default stream), in-order `cl_command_queue`
+  /// or immediate Level Zero command list, which must outlive the Queue and its copies.
   Queue adopt_queue(void* native, const QueueOptions& options = {}) const;
   /// Wraps the caller's memory. `on_release` runs once the last handle is gone and the work is
   /// done, possibly on Stoker's callback thread. It does not run if this call throws.

@@ -33,7 +33,7 @@ struct NativeMemory {
   void* handle = nullptr;
 };
 
-/// A driver's name for a device: a `CUcontext` alone, or a `cl_context` and a `cl_device_id`.
+/// A driver's name for a device: a `CUcontext` alone, or OpenCL's or Level Zero's two handles.
 struct NativeDevice {
   void* context = nullptr;
   void* device = nullptr;

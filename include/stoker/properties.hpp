@@ -48,11 +48,12 @@ struct DeviceProperties {
   bool clusters = false;
   bool cooperative_launch = false;
   bool tensor_maps = false;
+  bool emulated = false;  ///< Stoker's own Level Zero driver presents it, over OpenCL.
 };
 
 /// An installed driver, or a back end that has none.
 struct Driver {
-  std::string backend;  ///< "cuda" or "opencl".
+  std::string backend;  ///< "cuda", "level_zero" or "opencl".
   std::string name;
   std::string version;
   std::vector<std::string> device_ids;

@@ -27,7 +27,7 @@ class Queue {
   bool operator==(const Queue&) const = default;
 
   Device device() const;
-  /// The `CUstream` or `cl_command_queue`, valid while this queue lives.
+  /// The `CUstream`, `cl_command_queue` or immediate command list, valid while this queue lives.
   void* native() const;
 
   /// Uninitialised memory, which earlier work on this queue may still be using. That is safe for
@@ -75,8 +75,11 @@ class Queue {
   /// A hint to move shared memory ahead of its use.
   void prefetch(const Buffer& buffer, Location to = Location::device) const;
 
-  /// Later commands wait for earlier ones. Only an unordered capture needs it.
+  /// An execution and memory barrier: later commands start after earlier ones end, and see what
+  /// they wrote. Only an unordered capture needs barriers.
   void barrier() const;
+  /// The same order of execution, but only writes to these buffers need be seen.
+  void barrier(const std::vector<Buffer>& ranges) const;
   /// An event that is done when all work so far is. One made in a capture only orders that list.
   Event event() const;
   /// Later work waits for the event; the host does not.

@@ -7,3 +7,4 @@
 #include "stoker/ops.hpp"
 #include "stoker/queue.hpp"
 #include "stoker/tensor_map.hpp"
+#include "stoker/timestamps.hpp"

@@ -4,8 +4,8 @@
 // of work between queues are written once above it, in the runtime.
 //
 // Every object may be used from any thread, except that the runtime makes one call at a time to a
-// Queue. The runtime destroys Memory, Modules and Graphs only when no work uses them; a Queue or
-// Event may be destroyed with work pending.
+// Queue. The runtime destroys an object only when no work uses it, except that it may drop an
+// Event at any time.
 
 #include <chrono>
 #include <cstddef>
@@ -20,6 +20,7 @@
 #include "stoker/properties.hpp"
 #include "stoker/signature.hpp"
 #include "stoker/tensor_map.hpp"
+#include "stoker/timestamps.hpp"
 
 namespace stoker::backend {
 
@@ -71,7 +72,7 @@ class Queue : public Object {
  public:
   virtual void run(const Command& command) = 0;
   /// The event is from this device or a peer.
-  virtual void wait_for(Event& event) = 0;
+  virtual void wait_for(const std::shared_ptr<Event>& event) = 0;
   virtual std::shared_ptr<Event> record(bool timed) = 0;
   virtual void* native() const = 0;
 };
@@ -114,7 +115,7 @@ class Device : public Object {
   virtual std::unique_ptr<Memory> allocate(std::size_t size, const AllocationOptions& options) = 0;
   /// Checks, as far as the driver can, that the memory is this device's and is large enough.
   virtual std::unique_ptr<Memory> adopt_memory(NativeMemory memory, std::size_t size) = 0;
-  virtual std::unique_ptr<Queue> create_queue() = 0;
+  virtual std::unique_ptr<Queue> create_queue(bool copy_only) = 0;
   virtual std::unique_ptr<Queue> adopt_queue(void* native) = 0;
 
   virtual bool accepts(Language language) const = 0;
@@ -123,8 +124,17 @@ class Device : public Object {
   virtual std::unique_ptr<Module> build(const formats::TranslationUnit& unit) = 0;
   virtual std::unique_ptr<Module> load(const std::string& binary, ModuleInfo info) = 0;
 
+  /// The default is for ticks that are nanoseconds and never wrap.
+  virtual std::vector<KernelTimes> kernel_times(std::span<const KernelTicks> records);
+
   // Capabilities that only some devices have. The defaults say "no".
 
+  /// Asked once.
+  virtual std::vector<std::unique_ptr<Device>> sub_devices() { return {}; }
+  /// Whether a tool will report the driver objects that are left at exit.
+  virtual bool is_leak_checked() const { return false; }
+  /// If so, this is called at exit once the runtime has released all that it keeps.
+  virtual void close() {}
   virtual std::optional<std::size_t> free_memory() { return std::nullopt; }
   /// Whether kernels are known to reach an address that the runtime does not track.
   virtual bool can_reach(const void* /*address*/) { return false; }

@@ -23,6 +23,17 @@ static constexpr auto adopt = nullptr;  // Never called for a back end with no d
 
 namespace stoker::backend {
 
+std::vector<KernelTimes> Device::kernel_times(std::span<const KernelTicks> records) {
+  using std::chrono::nanoseconds;
+  std::vector<KernelTimes> times;
+  for (const KernelTicks& ticks : records) {
+    times.push_back({.start = nanoseconds(ticks.global_start),
+                     .global = nanoseconds(ticks.global_end - ticks.global_start),
+                     .context = nanoseconds(ticks.context_end - ticks.context_start)});
+  }
+  return times;
+}
+
 std::span<const Backend> backends() {
   static constexpr std::array all{Backend{"cuda", cuda::discover, cuda::adopt},
                                   Backend{"opencl", opencl::discover, opencl::adopt}};

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -39,7 +40,16 @@ struct Operand {
   std::string value{};
 };
 
-/// Operands: the arguments, then the memory that the kernel reaches indirectly.
+/// What a launch with timestamps writes.
+struct KernelTicks {
+  std::uint64_t global_start;
+  std::uint64_t global_end;
+  std::uint64_t context_start;
+  std::uint64_t context_end;
+};
+
+/// Operands: the arguments, the memory that the kernel reaches indirectly, and with `timestamps`
+/// the memory for its KernelTicks.
 struct LaunchKernel {
   Kernel* kernel = nullptr;
   std::size_t argument_count = 0;
@@ -49,6 +59,11 @@ struct LaunchKernel {
   std::size_t shared_bytes = 0;
   bool cooperative = false;
   bool dependent = false;
+  bool timestamps = false;
+
+  std::span<const Operand> indirect(std::span<const Operand> operands) const {
+    return operands.first(operands.size() - (timestamps ? 1 : 0)).subspan(argument_count);
+  }
 };
 
 /// Operands: to, from. They have one size, are not empty and do not overlap.
@@ -62,7 +77,8 @@ struct Prefetch {
   Location to = Location::device;
 };
 
-/// Orders an unordered graph. A queue has nothing to do for it.
+/// Orders an unordered graph; a queue has nothing to do for it. Operands: the ranges of memory that
+/// it must cover, or none for all.
 struct Barrier {};
 
 /// C = A B by the vendor's library, for row-major matrices. Operands: A, B, C, a workspace.

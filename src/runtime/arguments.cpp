@@ -197,4 +197,13 @@ void bind_indirect(Command& launch, std::size_t index, const Argument& argument)
   binding.bind();
 }
 
+void add_timestamps(Command& launch, const Buffer& record) {
+  check_buffer_on(launch.kernel->module->device, record, "timestamps");
+  if (record.size() != timestamps_size || start_of(record) % timestamps_size != 0) {
+    bad_input("timestamps: the buffer has {} bytes at offset {}; give {} at a multiple of that",
+              record.size(), record.offset(), timestamps_size);
+  }
+  launch.add(record, true);
+}
+
 }  // namespace stoker::runtime

@@ -11,4 +11,7 @@ void bind_argument(Command& launch, std::size_t index, const Argument& argument)
 /// Puts an entry of Launch::indirect in operand `index`.
 void bind_indirect(Command& launch, std::size_t index, const Argument& argument);
 
+/// Appends Launch::timestamps as the last operand.
+void add_timestamps(Command& launch, const Buffer& record);
+
 }  // namespace stoker::runtime

@@ -69,6 +69,16 @@ void Capture::barrier() {
   }
 }
 
+void Capture::barrier(const std::vector<Buffer>& ranges) {
+  if (!recording_.unordered) return;
+  Command command{.work = {backend::Barrier{}}};
+  for (const Buffer& range : ranges) {
+    if (range.size() != 0) command.add(range, false);
+  }
+  command.retain();
+  recording_.commands.push_back(std::move(command));
+}
+
 std::shared_ptr<Marker> Capture::event() const {
   return std::make_shared<Marker>(Marker::Place{.capture = id_});
 }

@@ -35,6 +35,7 @@ class Capture {
 
   void record(Command command);
   void barrier();
+  void barrier(const std::vector<Buffer>& ranges);
   std::shared_ptr<Marker> event() const;
   void wait_for(const std::shared_ptr<Marker>& marker);
   /// A temporary. In an ordered list, one that was dropped earlier in the capture is used again.

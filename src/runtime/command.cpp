@@ -5,6 +5,7 @@
 #include "runtime/device_state.hpp"
 #include "runtime/timeline.hpp"
 #include "support/error.hpp"
+#include "support/numbers.hpp"
 
 namespace stoker::runtime {
 
@@ -16,6 +17,11 @@ backend::Operand operand_for(const Buffer& buffer) {
 }
 
 Use use_of(const Buffer& buffer, bool writes) { return {&Access::shared(buffer)->history, writes}; }
+
+std::uintptr_t start_of(const Buffer& buffer) {
+  const void* address = buffer.address();
+  return address != nullptr ? address_of(address) : buffer.offset();
+}
 
 void Command::retain() {
   for (Use& use : uses) {
@@ -33,6 +39,10 @@ void check_buffer_on(const DeviceState& device, const Buffer& buffer, std::strin
     bad_input("{}: the buffer is on {} and the queue on {}; copy it over with Queue::copy",
               operation, buffer.device().id(), device.id());
   }
+}
+
+void check_runs_kernels(const Timeline& timeline, std::string_view operation) {
+  if (timeline.options().copy_only) bad_input("{}: the queue is copy_only; use another", operation);
 }
 
 void submit(Timeline& timeline, Command command) {

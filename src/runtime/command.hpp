@@ -44,8 +44,14 @@ struct Command {
 backend::Operand operand_for(const Buffer& buffer);
 Use use_of(const Buffer& buffer, bool writes);
 
+/// A number with the alignment of the buffer's first byte: its address, or else its offset.
+std::uintptr_t start_of(const Buffer& buffer);
+
 /// Throws unless the buffer is a live handle on `device`.
 void check_buffer_on(const DeviceState& device, const Buffer& buffer, std::string_view operation);
+
+/// Throws for a queue that only copies.
+void check_runs_kernels(const Timeline& timeline, std::string_view operation);
 
 /// Records the command if this thread is capturing, and otherwise queues it.
 void submit(Timeline& timeline, Command command);

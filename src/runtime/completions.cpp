@@ -94,6 +94,12 @@ void run_after(Markers markers, std::function<void()> task) {
   immortal<Completions>().add(std::move(markers), std::move(task));
 }
 
+void flush_completions() {
+  const auto reached = std::make_shared<Marker>();
+  run_after({}, [reached] { reached->signal(); });
+  reached->wait_until(Clock::now() + std::chrono::seconds(5));  // A callback may be blocked.
+}
+
 void stop_completions() { immortal<Completions>().stop(); }
 
 }  // namespace stoker::runtime

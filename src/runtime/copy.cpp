@@ -97,9 +97,9 @@ void Queue::fill_bytes(const Buffer& buffer, std::span<const std::byte> pattern)
   }
   if (buffer.size() == 0) return;
   pattern = shortest_period(pattern);
-  const std::size_t start =
-      buffer.address() != nullptr ? address_of(buffer.address()) : buffer.offset();
-  if (4 % pattern.size() != 0 || start % pattern.size() != 0) {
+  // Some copy engines fill only with a byte.
+  const std::size_t widest = timeline_->options().copy_only ? 1 : 4;
+  if (widest % pattern.size() != 0 || runtime::start_of(buffer) % pattern.size() != 0) {
     return fill_by_copying(*this, buffer, pattern);
   }
   runtime::Command command{.work = {backend::Fill{}}};

@@ -23,6 +23,7 @@ const std::string& Device::id() const { return state_->id(); }
 std::string_view Device::backend() const { return state_->backend_name(); }
 const DeviceProperties& Device::properties() const { return state_->properties(); }
 bool Device::accepts(Language language) const { return state_->backend().accepts(language); }
+std::vector<Device> Device::sub_devices() const { return state_->sub_devices; }
 NativeDevice Device::native() const { return state_->backend().native(); }
 
 std::size_t Device::free_memory() const {
@@ -50,7 +51,7 @@ void Device::set_queue(const Queue& queue) const {
 }
 
 Queue Device::create_queue(const QueueOptions& options) const {
-  return state_->make_queue(state_->backend().create_queue(), options);
+  return state_->make_queue(state_->backend().create_queue(options.copy_only), options);
 }
 
 Queue Device::adopt_queue(void* native, const QueueOptions& options) const {

@@ -1,6 +1,7 @@
 #include "runtime/device_state.hpp"
 
 #include "runtime/access.hpp"
+#include "runtime/module_state.hpp"
 #include "runtime/timeline.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
@@ -24,12 +25,8 @@ Buffer DeviceState::find_buffer(const void* address) {
 }
 
 Queue DeviceState::make_queue(std::unique_ptr<backend::Queue> queue, const QueueOptions& options) {
-  auto timeline = std::make_shared<Timeline>(*this, std::move(queue), options.synchronous);
-  {
-    const std::lock_guard lock(timelines_mutex_);
-    std::erase_if(timelines_, [](const auto& known) { return known.expired(); });
-    timelines_.push_back(timeline);
-  }
+  auto timeline = std::make_shared<Timeline>(*this, std::move(queue), options);
+  timelines_.add(timeline);
   // Handles have a count of their own, so that the last one closes the timeline.
   return Access::handle<Queue>(std::shared_ptr<Timeline>(
       timeline.get(), [timeline](Timeline*) { ignoring_errors([&] { timeline->close(); }); }));
@@ -38,7 +35,7 @@ Queue DeviceState::make_queue(std::unique_ptr<backend::Queue> queue, const Queue
 Queue DeviceState::default_queue() {
   check_not_forked();
   const std::lock_guard lock(default_queue_mutex_);
-  if (!default_queue_) default_queue_ = make_queue(backend_.create_queue(), {});
+  if (!default_queue_) default_queue_ = make_queue(backend_.create_queue(false), {});
   return *default_queue_;
 }
 
@@ -48,13 +45,10 @@ void DeviceState::set_default_queue(const Queue& queue) {
   default_queue_.swap(swapped);
 }
 
-std::vector<std::shared_ptr<Timeline>> DeviceState::timelines() {
-  std::vector<std::shared_ptr<Timeline>> live;
-  const std::lock_guard lock(timelines_mutex_);
-  for (const auto& known : timelines_) {
-    if (auto timeline = known.lock()) live.push_back(std::move(timeline));
-  }
-  return live;
+void DeviceState::release_everything() {
+  default_queue_.reset();
+  trim_pools();
+  for (const auto& module : modules_.live()) module->unload();
 }
 
 }  // namespace stoker::runtime

@@ -10,6 +10,7 @@
 #include "backends/backend.hpp"
 #include "runtime/memory_pool.hpp"
 #include "stoker/queue.hpp"
+#include "support/weak_set.hpp"
 
 namespace stoker::runtime {
 
@@ -38,7 +39,14 @@ class DeviceState {
   Queue default_queue();
   void set_default_queue(const Queue& queue);
   /// Every queue that has a handle or unfinished work.
-  std::vector<std::shared_ptr<Timeline>> timelines();
+  std::vector<std::shared_ptr<Timeline>> timelines() { return timelines_.live(); }
+
+  void track(const std::shared_ptr<ModuleState>& module) { modules_.add(module); }
+  /// Gives back the default queue, the cached memory and every module. Nothing may be used after.
+  void release_everything();
+
+  /// Set when the device is found.
+  std::vector<Device> sub_devices;
 
  private:
   const std::string id_;
@@ -49,8 +57,8 @@ class DeviceState {
 
   std::mutex default_queue_mutex_;
   std::optional<Queue> default_queue_;
-  std::mutex timelines_mutex_;
-  std::vector<std::weak_ptr<Timeline>> timelines_;
+  WeakSet<Timeline> timelines_;
+  WeakSet<ModuleState> modules_;
 };
 
 /// The devices found or adopted so far. It starts no driver.

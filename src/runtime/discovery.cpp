@@ -21,7 +21,7 @@ class DeviceTable {
  public:
   Device add(std::string id, std::string_view backend_name, backend::Device& device) {
     const std::lock_guard lock(mutex_);
-    return Access::device(states_.emplace_back(std::move(id), backend_name, device));
+    return Access::device(add_with_parts(std::move(id), backend_name, device));
   }
 
   std::vector<DeviceState*> all() {
@@ -32,6 +32,17 @@ class DeviceTable {
   }
 
  private:
+  DeviceState& add_with_parts(std::string id, std::string_view backend_name,
+                              backend::Device& device) {
+    DeviceState& state = states_.emplace_back(std::move(id), backend_name, device);
+    for (auto& part : device.sub_devices()) {
+      std::string part_id = fmt::format("{}.{}", state.id(), state.sub_devices.size());
+      state.sub_devices.push_back(
+          Access::device(add_with_parts(std::move(part_id), backend_name, *part.release())));
+    }
+    return state;
+  }
+
   std::mutex mutex_;
   std::deque<DeviceState> states_;
 };
@@ -83,7 +94,8 @@ std::vector<Device> ranked_devices(std::string_view backend_name) {
   }
   std::ranges::stable_sort(ranked, {}, [](const Device& device) {
     const DeviceProperties& properties = device.properties();
-    return std::tuple(properties.type, properties.unified_memory, find_backend(device.backend()),
+    return std::tuple(properties.emulated, properties.type, properties.unified_memory,
+                      find_backend(device.backend()),
                       -std::int64_t{properties.compute_units} * properties.clock_mhz);
   });
   return ranked;

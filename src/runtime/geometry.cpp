@@ -109,7 +109,8 @@ backend::LaunchKernel resolve_geometry(const KernelState& kernel, const Launch& 
       .cluster = launch.cluster.volume() == 1 ? Extent{} : launch.cluster,
       .shared_bytes = launch.shared_bytes,
       .cooperative = launch.cooperative,
-      .dependent = launch.dependent};
+      .dependent = launch.dependent,
+      .timestamps = static_cast<bool>(launch.timestamps)};
   check_grid(kernel, resolved);
   return resolved;
 }

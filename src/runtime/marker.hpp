@@ -52,7 +52,7 @@ class Marker {
   const Place& place() const { return place_; }
   bool is_issued() const { return issued_.load(std::memory_order_acquire); }
   /// Of an issued marker. Null for the host's, and where the driver failed to make one.
-  backend::Event* native() const { return native_.get(); }
+  const std::shared_ptr<backend::Event>& native() const { return native_; }
 
   using Continuations = std::vector<std::function<void()>>;
   /// Returns what when_issued was given, for the caller to run once it holds no lock.

@@ -100,7 +100,9 @@ std::unique_ptr<backend::Module> load_or_build(backend::Device& device,
 
 ModulePointer cached_module(DeviceState& device, const formats::TranslationUnit& unit) {
   const auto share = [&](std::unique_ptr<backend::Module> module) {
-    return share_until_idle(std::make_unique<ModuleState>(device, unit, std::move(module)));
+    auto shared = share_until_idle(std::make_unique<ModuleState>(device, unit, std::move(module)));
+    device.track(shared);
+    return shared;
   };
   if (unit.fingerprint.empty()) return share(build_now(device.backend(), unit));
   return immortal<RecentModules>().get({&device, unit.fingerprint + unit.name}, [&] {

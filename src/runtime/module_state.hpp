@@ -38,10 +38,16 @@ class ModuleState {
     return kernels_[index].get(*this, native->info().signatures[index]);
   }
 
+  /// For the end of the process, which built-in kernels last until.
+  void unload() {
+    kernels_.clear();
+    native.reset();
+  }
+
   DeviceState& device;
   const std::string name;
   const Language language;
-  const std::unique_ptr<backend::Module> native;
+  std::unique_ptr<backend::Module> native;
   History history;
 
  private:

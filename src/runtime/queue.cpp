@@ -27,6 +27,7 @@ void Queue::launch(const Kernel& kernel, const Launch& launch,
                    std::span<const Argument> arguments) const {
   const std::shared_ptr<runtime::KernelState>& state = Access::shared(kernel);
   const Signature& signature = *state->signature;
+  check_runs_kernels(*timeline_, "launch");
   if (&state->module->device != &timeline_->device()) {
     bad_input("launch of {}: the kernel was built for {}, and the queue is on {}", signature.name,
               kernel.device().id(), device().id());
@@ -39,11 +40,13 @@ void Queue::launch(const Kernel& kernel, const Launch& launch,
   runtime::Command command{.work = {resolve_geometry(*state, launch)}, .kernel = state.get()};
   const std::size_t count = arguments.size() + launch.indirect.size();
   command.work.operands.resize(count);
-  command.uses.resize(count + 1);
+  command.uses.reserve(count + 2);
+  command.uses.resize(count);
   std::size_t index = 0;
   for (const Argument& argument : arguments) bind_argument(command, index++, argument);
   for (const Argument& argument : launch.indirect) bind_indirect(command, index++, argument);
-  command.uses.back().history = &state->module->history;
+  if (launch.timestamps) add_timestamps(command, launch.timestamps);
+  command.uses.push_back({&state->module->history});
   check_local_memory(*state, command.work);
 
   for (const Event& event : launch.wait_for) wait_for(event);
@@ -61,6 +64,11 @@ void Queue::prefetch(const Buffer& buffer, Location to) const {
 
 void Queue::barrier() const {
   if (Capture* capture = Capture::on(*timeline_)) capture->barrier();
+}
+
+void Queue::barrier(const std::vector<Buffer>& ranges) const {
+  for (const Buffer& range : ranges) check_buffer_on(timeline_->device(), range, "barrier");
+  if (Capture* capture = Capture::on(*timeline_)) capture->barrier(ranges);
 }
 
 Event Queue::event() const {
@@ -91,6 +99,9 @@ CommandList Queue::capture(const std::function<void()>& record,
       std::make_shared<runtime::ListState>(timeline_->device(), std::move(recording)));
 }
 
-void Queue::submit(const CommandList& list) const { Access::state(list).submit(*timeline_); }
+void Queue::submit(const CommandList& list) const {
+  check_runs_kernels(*timeline_, "submit");
+  Access::state(list).submit(*timeline_);
+}
 
 }  // namespace stoker

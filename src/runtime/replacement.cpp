@@ -66,7 +66,8 @@ std::optional<Command> Replacement::apply(const Command& command) const {
           "replace: the list already uses the new buffer; go through a third one to swap two");
     }
     if (!touches(operand, from_)) continue;
-    if (launch != nullptr && index >= launch->argument_count) {
+    if (launch != nullptr && index >= launch->argument_count &&
+        index - launch->argument_count < launch->indirect(command.work.operands).size()) {
       bad_input("replace: a kernel reaches this buffer through a stored pointer; capture again");
     }
     if (!changed) changed = command;

@@ -26,6 +26,18 @@ void finish_issued_work() {
   }
 }
 
+// Otherwise what lasts as long as the process is left to the system, which is faster, and safe
+// while other threads run. Under a leak checker it would bury the real leaks.
+void release_for_leak_checker() {
+  std::vector<DeviceState*> devices = known_devices();
+  std::erase_if(devices, [](DeviceState* device) { return !device->backend().is_leak_checked(); });
+  if (devices.empty()) return;
+  flush_completions();
+  for (DeviceState* device : devices) device->release_everything();
+  flush_completions();
+  for (DeviceState* device : devices) device->backend().close();
+}
+
 // A driver's compiler registers more exit handlers as it runs, and those come before any of ours.
 // Only the destructors of the exiting thread's own objects come earlier still.
 struct MainThreadExit {
@@ -51,6 +63,7 @@ void shut_down_before_drivers_at_exit() {
   const auto shut_down = [] {
     if (!drivers_usable()) return;
     ignoring_errors(finish_issued_work);
+    ignoring_errors(release_for_leak_checker);
     stop_completions();
     begin_exit();
   };

@@ -44,7 +44,7 @@ void Timeline::submit(const Command& command) {
     if (use.history) use.history->record(*this, number, use.writes);
   }
   if (throttle) throttle->wait();
-  if (synchronous_) wait();
+  if (options_.synchronous) wait();
 }
 
 void Timeline::wait_for(const std::shared_ptr<Marker>& marker) {
@@ -76,7 +76,7 @@ bool Timeline::already_follows(const Marker::Place& place) {
 // Hands the wait to the driver, or returns false having arranged for resume() to be called.
 bool Timeline::try_wait(const std::shared_ptr<Marker>& marker) {
   if (marker->when_issued([self = shared_from_this()] { self->resume(); })) return false;
-  if (marker->native() != nullptr) queue_->wait_for(*marker->native());
+  if (marker->native()) queue_->wait_for(marker->native());
   return true;
 }
 
@@ -100,7 +100,6 @@ void Timeline::resume() {
       }
       finished.push_back(std::move(step));
     }
-    if (closed_ && held_.empty()) queue_.reset();
   }
   for (const auto& continuation : continuations) continuation();
 }
@@ -193,11 +192,24 @@ bool Timeline::would_hold_back(const Use& use) {
 void Timeline::close() {
   if (!drivers_usable()) return;
   const std::lock_guard lock(mutex_);
-  // The last marker is made now, since the caller may go on to destroy an adopted queue. The task
-  // keeps this timeline where Device::wait finds it.
-  if (auto end = cover(submitted_)) run_after({end}, [self = shared_from_this()] {});
   closed_ = true;
-  if (held_.empty()) queue_.reset();
+  // The last marker is made now, since the caller may go on to destroy an adopted queue. The task
+  // also keeps this timeline where Device::wait finds it.
+  if (auto end = cover(submitted_)) {
+    run_after({end}, [self = shared_from_this()] {
+      const std::lock_guard task_lock(self->mutex_);
+      self->release_driver_objects();
+    });
+  } else {
+    release_driver_objects();
+  }
+}
+
+// Histories may keep this timeline for long, and need only its progress from here on.
+void Timeline::release_driver_objects() {
+  progress_->advance_to(submitted_);
+  markers_.clear();
+  queue_.reset();
 }
 
 }  // namespace stoker::runtime

@@ -8,6 +8,7 @@
 
 #include "runtime/command.hpp"
 #include "runtime/marker.hpp"
+#include "stoker/device.hpp"
 
 namespace stoker::runtime {
 
@@ -17,10 +18,11 @@ namespace stoker::runtime {
 /// It never takes another timeline's lock, runs a callback or releases a buffer under its own lock.
 class Timeline : public std::enable_shared_from_this<Timeline> {
  public:
-  Timeline(DeviceState& device, std::unique_ptr<backend::Queue> queue, bool synchronous)
-      : device_(device), queue_(std::move(queue)), synchronous_(synchronous) {}
+  Timeline(DeviceState& device, std::unique_ptr<backend::Queue> queue, const QueueOptions& options)
+      : device_(device), queue_(std::move(queue)), options_(options) {}
 
   DeviceState& device() const { return device_; }
+  const QueueOptions& options() const { return options_; }
   void* native() const { return queue_->native(); }
 
   void submit(const Command& command);
@@ -66,12 +68,13 @@ class Timeline : public std::enable_shared_from_this<Timeline> {
   Marker::Continuations issue(const Mark& mark);
   bool try_wait(const std::shared_ptr<Marker>& marker);
   bool already_follows(const Marker::Place& place);
+  void release_driver_objects();
 
   void resume();
 
   DeviceState& device_;
   std::unique_ptr<backend::Queue> queue_;
-  const bool synchronous_;
+  const QueueOptions options_;
   const std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
 
   std::mutex mutex_;

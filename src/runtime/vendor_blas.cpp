@@ -12,6 +12,7 @@ bool has_gemm(const Device& device) {
 
 void gemm(const Queue& queue, const backend::Gemm& gemm, const Buffer& a, const Buffer& b,
           const Buffer& c) {
+  check_runs_kernels(Access::state(queue), "matmul");
   Command command{.work = {gemm}};
   command.add(a, false);
   command.add(b, false);

@@ -116,13 +116,16 @@ TEST_P(Conformance, BarriersEventsAndTemporariesOrderAnUnorderedList) {
     queue.launch(common("scale"), {.global = {64}}, a, a, 2);
     add_one_slowly(queue, b);
     queue.wait_for(queue.event());
+    add_one_slowly(queue, a);
+    queue.barrier({a.sub(0, 128), a.sub(128, 128)});
+    queue.launch(common("add"), {.global = {64}}, a, 10);
     const sk::Buffer temporary = queue.allocate(b.size());
     queue.copy(temporary, b);
     add_one_slowly(queue, temporary);
     queue.copy(out, temporary);
   };
   queue.submit(queue.capture(record, {.unordered = true}));
-  EXPECT_EQ(download<int>(a), ramp(64, 2, 2));
+  EXPECT_EQ(download<int>(a), ramp(64, 2, 13));
   EXPECT_EQ(download<int>(out), ramp(64, 1, 3));
 }
 

@@ -50,6 +50,24 @@ TEST_P(Conformance, AMissingDeviceIsNamedBesideThoseThatExist) {
   EXPECT_TRUE(fails_with(missing, {"abacus"}, [] { sk::best_device({.vendor = "abacus"}); }));
 }
 
+TEST_P(Conformance, SubDevicesShareOutTheirDeviceAndRunKernels) {
+  const std::vector<sk::Device> parts = device.sub_devices();
+  if (parts.empty()) GTEST_SKIP() << "this device has none";
+  const sk::Buffer data = upload(ramp(64));
+  std::uint32_t units = 0;
+  for (const sk::Device& part : parts) {
+    EXPECT_TRUE(sk::device(part.id()) == part);
+    units += part.properties().compute_units;
+    const sk::Buffer local = part.allocate(data.size());
+    part.queue().copy(local, data);
+    const sk::Source source{.code = "kernel void k(global int* p) { p[get_global_id(0)] += 1; }"};
+    part.queue().launch(sk::build_module(part, source).kernel(), {.global = {64}}, local);
+    queue.copy(data, local);
+  }
+  EXPECT_EQ(units, device.properties().compute_units);
+  EXPECT_EQ(download<int>(data), ramp(64, 1, static_cast<int>(parts.size())));
+}
+
 TEST_P(Conformance, TheDefaultQueueCanBeReplaced) {
   const sk::Queue other = device.create_queue();
   device.set_queue(other);

@@ -113,6 +113,21 @@ TEST_P(Conformance, ASynchronousQueueReturnsWithItsWorkDone) {
   EXPECT_TRUE(before.done());
 }
 
+TEST_P(Conformance, ACopyQueueCopiesInOrderWithKernelsAndRunsNone) {
+  const sk::Queue copier = device.create_queue({.copy_only = true});
+  const sk::Buffer data = device.allocate(256);
+  const sk::Buffer out = device.allocate(256);
+  copier.fill(data, 0x01020304);
+  add_one_slowly(queue, data);
+  copier.copy(out, data);
+  copier.zero(out.sub(0, 4));
+  Ints expected(64, 0x01020305);
+  expected[0] = 0;
+  EXPECT_EQ(download<int>(out), expected);
+  EXPECT_TRUE(refuses({"copy_only"}, [&] { add_one_slowly(copier, data); }));
+  EXPECT_TRUE(refuses({"copy_only"}, [&] { copier.submit(queue.capture([] {})); }));
+}
+
 TEST_P(Conformance, CallbacksRunInOrderAfterTheWorkAndMaySubmit) {
   const sk::Buffer data = upload(ramp(4));
   const sk::HostEvent gate;

@@ -7,8 +7,10 @@
 
 #include "backends/cuda/api.hpp"
 #include "backends/cuda/cublas.hpp"
+#include "backends/cuda/stamp.hpp"
 #include "stoker/properties.hpp"
 #include "support/error.hpp"
+#include "support/lazy.hpp"
 #include "support/process.hpp"
 
 namespace stoker::cuda {
@@ -35,6 +37,7 @@ struct Context {
   /// Whether this is the context that the CUDA runtime would give a thread that has none.
   bool is_default;
   Cublas cublas;
+  Lazy<StampKernel> stamp_kernel;
 
   /// CUDA gives only differences between events, as floats, so timestamps count from a recent one.
   std::mutex clock_mutex;

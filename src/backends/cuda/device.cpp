@@ -34,7 +34,9 @@ class Device final : public backend::Device {
     return wrap_memory(context(), memory.address, size);
   }
 
-  std::unique_ptr<backend::Queue> create_queue() override { return make_queue(context()); }
+  std::unique_ptr<backend::Queue> create_queue(bool /*copy_only*/) override {
+    return make_queue(context());
+  }
 
   std::unique_ptr<backend::Queue> adopt_queue(void* stream) override {
     return wrap_stream(context(), static_cast<CUstream>(stream));

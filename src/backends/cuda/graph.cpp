@@ -51,6 +51,7 @@ class GraphBuilder {
   }
 
   CUresult add(CUgraphNode& node, const backend::LaunchKernel& launch, Operands operands) {
+    if (launch.timestamps) return add_with_timestamps(node, launch, operands);
     const KernelCall call(launch, operands);
     CUresult status = add_node(api().cuGraphAddKernelNode, node, &call.node());
     for (const CUlaunchAttribute& attribute : call.attributes()) {
@@ -58,6 +59,17 @@ class GraphBuilder {
       status = api().cuGraphKernelNodeSetAttribute(node, attribute.id, &attribute.value);
     }
     return status;
+  }
+
+  CUresult add_with_timestamps(CUgraphNode& node, const backend::LaunchKernel& launch,
+                               Operands operands) {
+    const std::vector<CUgraphNode> barrier_nodes = before_;
+    for (const auto& step : context_.stamp_kernel.get(context_).around(launch, operands)) {
+      check(add(node, std::get<backend::LaunchKernel>(step.action), step.operands), "capture");
+      before_ = {node};
+    }
+    before_ = barrier_nodes;
+    return CUDA_SUCCESS;
   }
 
   CUresult add(CUgraphNode& node, const backend::Copy& /*copy*/, Operands operands) {
@@ -146,7 +158,9 @@ class Graph final : public backend::Graph {
 
   bool update(std::size_t index, const backend::Command& command) override {
     const auto* launch = std::get_if<backend::LaunchKernel>(&command.action);
-    if (launch == nullptr || nodes_[index] == nullptr || command.is_empty_launch()) return false;
+    if (launch == nullptr || launch->timestamps || nodes_[index] == nullptr ||
+        command.is_empty_launch())
+      return false;
     const KernelCall call(*launch, command.operands);
     const CurrentContext current(context_);
     const std::lock_guard lock(mutex_);

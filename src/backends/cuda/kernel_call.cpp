@@ -21,10 +21,10 @@ KernelCall::KernelCall(const backend::LaunchKernel& launch,
     : launch_(launch) {
   using Kind = backend::Operand::Kind;
   const std::size_t count = launch.argument_count;
-  const std::size_t words = 2 * count + 1;
+  const std::size_t words = 2 * count;
   if (words > inline_words) many_words_.resize(words);
   void** arguments = words > inline_words ? many_words_.data() : few_words_.data();
-  void** values = arguments + count + 1;
+  void** values = arguments + count;
 
   std::size_t shared_bytes = launch.shared_bytes;
   for (std::size_t index = 0; index < count; ++index) {
@@ -40,7 +40,6 @@ KernelCall::KernelCall(const backend::LaunchKernel& launch,
       values[index] = pointer_of(operand);
     }
   }
-  arguments[count] = static_cast<void*>(arguments);  // For the empty parameter of compiler.hpp.
 
   node_.func = kernel_of(launch).function();
   node_.gridDimX = narrow(launch.grid[0]);

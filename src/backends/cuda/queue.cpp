@@ -66,9 +66,9 @@ class Queue final : public backend::Queue {
     std::visit([&](const auto& action) { enqueue(action, command.operands); }, command.action);
   }
 
-  void wait_for(backend::Event& event) override {
+  void wait_for(const std::shared_ptr<backend::Event>& event) override {
     const CurrentContext current(context_);
-    check(api().cuStreamWaitEvent(stream_, static_cast<Event&>(event).handle(), 0), "wait_for");
+    check(api().cuStreamWaitEvent(stream_, static_cast<Event&>(*event).handle(), 0), "wait_for");
   }
 
   std::shared_ptr<backend::Event> record(bool timed) override {
@@ -82,7 +82,8 @@ class Queue final : public backend::Queue {
 
  private:
   void enqueue(const backend::LaunchKernel& launch, Operands operands) {
-    KernelCall(launch, operands).launch(context_, stream_);
+    if (!launch.timestamps) return KernelCall(launch, operands).launch(context_, stream_);
+    for (const auto& step : context_.stamp_kernel.get(context_).around(launch, operands)) run(step);
   }
 
   void enqueue(const backend::Copy& /*copy*/, Operands operands) {

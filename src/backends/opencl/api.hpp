@@ -28,6 +28,7 @@ namespace stoker::opencl {
   X(clCreateProgramWithBinary)         \
   X(clCreateProgramWithSource)         \
   X(clCreateSubBuffer)                 \
+  X(clCreateUserEvent)                 \
   X(clEnqueueBarrierWithWaitList)      \
   X(clEnqueueCopyBuffer)               \
   X(clEnqueueFillBuffer)               \
@@ -63,7 +64,9 @@ namespace stoker::opencl {
   X(clRetainCommandQueue)              \
   X(clRetainContext)                   \
   X(clRetainMemObject)                 \
+  X(clSetEventCallback)                \
   X(clSetKernelArg)                    \
+  X(clSetUserEventStatus)              \
   X(clWaitForEvents)
 
 // Null with an old loader.

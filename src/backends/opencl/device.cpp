@@ -30,7 +30,7 @@ class Device final : public backend::Device {
     return wrap_memory(context(), memory, size);
   }
 
-  std::unique_ptr<backend::Queue> create_queue() override {
+  std::unique_ptr<backend::Queue> create_queue(bool /*copy_only*/) override {
     return make_queue(context(), context().create_queue());
   }
 

@@ -80,8 +80,8 @@ void Kernel::declare_indirect(std::span<const Operand> operands) {
   has_indirect_ = !addresses.empty();
 }
 
-void Kernel::enqueue(cl_command_queue queue, const backend::LaunchKernel& launch,
-                     std::span<const Operand> operands) {
+EventHandle Kernel::enqueue(cl_command_queue queue, const backend::LaunchKernel& launch,
+                            std::span<const Operand> operands) {
   std::array<std::size_t, 3> global{};
   std::array<std::size_t, 3> block{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -93,19 +93,22 @@ void Kernel::enqueue(cl_command_queue queue, const backend::LaunchKernel& launch
   // The driver keeps a released buffer until the commands that use it are done.
   std::vector<MemoryHandle> sub_buffers;
   const std::lock_guard lock(mutex_);
-  declare_indirect(operands.subspan(launch.argument_count));
+  declare_indirect(launch.indirect(operands));
   for (cl_uint index = 0; index < launch.argument_count; ++index) {
     const cl_int status = set_argument(index, operands[index], sub_buffers);
     if (status != CL_SUCCESS) fail_call(status, fmt::format("{}, argument {}", operation_, index));
   }
-  const cl_int status = api().clEnqueueNDRangeKernel(
-      queue, kernel_.get(), rank, nullptr, global.data(), block.data(), 0, nullptr, nullptr);
+  cl_event event = nullptr;
+  const cl_int status =
+      api().clEnqueueNDRangeKernel(queue, kernel_.get(), rank, nullptr, global.data(), block.data(),
+                                   0, nullptr, launch.timestamps ? &event : nullptr);
   if (status == CL_OUT_OF_RESOURCES) {
     fail(ErrorCode::system,
          "{}: the OpenCL driver gave CL_OUT_OF_RESOURCES for a block of {}; try a smaller one",
          operation_, to_string(launch.block));
   }
   check(status, operation_);
+  return EventHandle(event);
 }
 
 }  // namespace stoker::opencl

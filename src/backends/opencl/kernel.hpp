@@ -13,8 +13,9 @@ class Kernel final : public backend::Kernel {
 
   KernelProperties properties() const override { return properties_; }
 
-  void enqueue(cl_command_queue queue, const backend::LaunchKernel& launch,
-               std::span<const backend::Operand> operands);
+  /// Returns the launch's event if it has timestamps.
+  EventHandle enqueue(cl_command_queue queue, const backend::LaunchKernel& launch,
+                      std::span<const backend::Operand> operands);
 
  private:
   cl_int set_argument(cl_uint index, const backend::Operand& operand,

@@ -1,5 +1,8 @@
 #include "backends/opencl/queue.hpp"
 
+#include <functional>
+#include <tuple>
+
 #include "backends/opencl/kernel.hpp"
 #include "backends/opencl/memory.hpp"
 #include "support/error.hpp"
@@ -13,7 +16,7 @@ using Operands = std::span<const Operand>;
 
 class Event final : public backend::Event {
  public:
-  explicit Event(cl_event event) : event_(event) {}
+  explicit Event(EventHandle event) : event_(std::move(event)) {}
 
   cl_event handle() const { return event_.get(); }
 
@@ -50,24 +53,52 @@ class Event final : public backend::Event {
   EventHandle event_;
 };
 
+// Runs `task` on a thread of the driver's, where it must not block.
+void on_completion(cl_event event, std::function<void()> task) {
+  using Task = std::function<void()>;
+  auto owned = std::make_unique<Task>(std::move(task));
+  const auto run = [](cl_event, cl_int, void* data) {
+    (*std::unique_ptr<Task>(static_cast<Task*>(data)))();
+  };
+  check(api().clSetEventCallback(event, CL_COMPLETE, run, owned.get()), "timestamps");
+  std::ignore = owned.release();
+}
+
+struct PendingTicks {
+  void fetch() {
+    const auto info = api().clGetEventProfilingInfo;
+    const auto start = query<cl_ulong>(info, kernel.get(), CL_PROFILING_COMMAND_START);
+    const auto end = query<cl_ulong>(info, kernel.get(), CL_PROFILING_COMMAND_END);
+    values = {start, end, start, end};
+    api().clSetUserEventStatus(fetched.get(), CL_COMPLETE);
+  }
+
+  EventHandle kernel;
+  EventHandle fetched;
+  backend::KernelTicks values{};
+};
+
 class Queue final : public backend::Queue {
  public:
-  Queue(const Context& context, QueueHandle queue) : context_(context), queue_(std::move(queue)) {}
+  Queue(const Context& context, QueueHandle queue)
+      : context_(context),
+        queue_(std::move(queue)),
+        profiling_((query<cl_command_queue_properties>(api().clGetCommandQueueInfo, queue_.get(),
+                                                       CL_QUEUE_PROPERTIES) &
+                    CL_QUEUE_PROFILING_ENABLE) != 0) {}
 
   void run(const backend::Command& command) override {
     std::visit([&](const auto& action) { enqueue(action, command.operands); }, command.action);
     flush();
   }
 
-  void wait_for(backend::Event& event) override {
-    cl_event handle = static_cast<Event&>(event).handle();
+  void wait_for(const std::shared_ptr<backend::Event>& event) override {
+    cl_event handle = static_cast<Event&>(*event).handle();
     check(api().clEnqueueBarrierWithWaitList(queue_.get(), 1, &handle, nullptr), "wait_for");
   }
 
   std::shared_ptr<backend::Event> record(bool /*timed*/) override {
-    cl_event handle = nullptr;
-    check(api().clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &handle), "event");
-    auto event = std::make_shared<Event>(handle);
+    auto event = std::make_shared<Event>(marker());
     flush();
     return event;
   }
@@ -79,7 +110,31 @@ class Queue final : public backend::Queue {
   void flush() { check(api().clFlush(queue_.get()), "submit"); }
 
   void enqueue(const backend::LaunchKernel& launch, Operands operands) {
-    static_cast<Kernel*>(launch.kernel)->enqueue(queue_.get(), launch, operands);
+    if (launch.timestamps && !profiling_) {
+      fail(ErrorCode::unsupported, "timestamps: the adopted queue lacks CL_QUEUE_PROFILING_ENABLE");
+    }
+    EventHandle event =
+        static_cast<Kernel*>(launch.kernel)->enqueue(queue_.get(), launch, operands);
+    if (event) write_ticks(std::move(event), operands.back());
+  }
+
+  // Only the host can read an event's times, so the queue pauses while a callback fetches them.
+  void write_ticks(EventHandle kernel, const Operand& record) {
+    const auto ticks = std::make_shared<PendingTicks>();
+    ticks->kernel = std::move(kernel);
+    ticks->fetched.reset(create("timestamps", api().clCreateUserEvent, context_.context));
+    on_completion(ticks->kernel.get(), [ticks] { ticks->fetch(); });
+    cl_event fetched = ticks->fetched.get();
+    check(api().clEnqueueBarrierWithWaitList(queue_.get(), 1, &fetched, nullptr), "timestamps");
+    const Operand source{.kind = Operand::Kind::pointer, .pointer = &ticks->values};
+    check(enqueue_copy(record, source), "timestamps");
+    on_completion(marker().get(), [ticks] {});
+  }
+
+  EventHandle marker() {
+    cl_event event = nullptr;
+    check(api().clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &event), "event");
+    return EventHandle(event);
   }
 
   void enqueue(const backend::Copy& /*copy*/, Operands operands) {
@@ -151,6 +206,7 @@ class Queue final : public backend::Queue {
 
   const Context& context_;
   QueueHandle queue_;
+  bool profiling_;
 };
 
 }  // namespace
