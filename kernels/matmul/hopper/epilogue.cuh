@@ -2,8 +2,8 @@
 // docs/matmul-accuracy.md gives the argument.
 #pragma once
 
-#include "layout.hpp"
-#include "ptx.cuh"
+#include "matmul/hopper/layout.hpp"
+#include "matmul/hopper/ptx.cuh"
 
 namespace stoker::hopper {
 

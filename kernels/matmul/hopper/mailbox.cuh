@@ -2,7 +2,7 @@
 // its sender's stores to global memory.
 #pragma once
 
-#include "ptx.cuh"
+#include "matmul/hopper/ptx.cuh"
 
 namespace stoker::hopper {
 

@@ -6,11 +6,11 @@
 // The macro RUN_STEPS (1, 2 or 4) is the number of steps of 16 of K for which the tensor core's
 // truncating adder sums the high products, before a rounded addition takes the sum into the total.
 
-#include "epilogue.cuh"
-#include "layout.hpp"
-#include "ring.cuh"
-#include "schedule.cuh"
-#include "wgmma.cuh"
+#include "matmul/hopper/epilogue.cuh"
+#include "matmul/hopper/layout.hpp"
+#include "matmul/hopper/ring.cuh"
+#include "matmul/hopper/schedule.cuh"
+#include "matmul/hopper/wgmma.cuh"
 
 namespace stoker::hopper {
 

@@ -1,7 +1,7 @@
 // Reads the caller's A or B, with any strides, into shared memory.
 #pragma once
 
-#include "ptx.cuh"
+#include "matmul/hopper/ptx.cuh"
 
 namespace stoker::hopper {
 

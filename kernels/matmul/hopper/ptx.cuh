@@ -82,11 +82,18 @@ __device__ inline void barrier_arrive_in_block(int rank, unsigned barrier) {
 
 // Stores into another block, and counts the eight bytes on its barrier.
 __device__ inline void store_in_block(int rank, unsigned to, uint2 value, unsigned barrier) {
-  asm volatile(
-      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];" ::
-          "r"(in_block(rank, to)),
-      "r"(value.x), "r"(value.y), "r"(in_block(rank, barrier))
-      : "memory");
+#if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ == 0  // It has no st.async.
+#define STOKER_STORE                                                 \
+  "st.shared::cluster.v2.b32 [%0], {%1, %2}; fence.acq_rel.cluster;" \
+  "mbarrier.complete_tx.relaxed.cluster.shared::cluster.b64 [%3], 8;"
+#else
+#define STOKER_STORE \
+  "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
+#endif
+  asm volatile(STOKER_STORE ::"r"(in_block(rank, to)), "r"(value.x), "r"(value.y),
+               "r"(in_block(rank, barrier))
+               : "memory");
+#undef STOKER_STORE
 }
 
 // Named barriers.

@@ -1,9 +1,9 @@
 // Third pass: recomputes from the caller's A and B the results that the guard rejected, which the
 // second pass left in C as NaN. On ordinary data nearly every block returns at once.
 
-#include "epilogue.cuh"
-#include "layout.hpp"
-#include "operand.cuh"
+#include "matmul/hopper/epilogue.cuh"
+#include "matmul/hopper/layout.hpp"
+#include "matmul/hopper/operand.cuh"
 
 namespace stoker::hopper {
 

@@ -4,8 +4,8 @@
 // so a slot is free only when the math warps of both blocks have released it.
 #pragma once
 
-#include "layout.hpp"
-#include "ptx.cuh"
+#include "matmul/hopper/layout.hpp"
+#include "matmul/hopper/ptx.cuh"
 
 namespace stoker::hopper {
 

@@ -1,8 +1,8 @@
 // Deals the tiles of C to the pairs of blocks in a persistent grid.
 #pragma once
 
-#include "layout.hpp"
-#include "ptx.cuh"
+#include "matmul/hopper/layout.hpp"
+#include "matmul/hopper/ptx.cuh"
 
 namespace stoker::hopper {
 

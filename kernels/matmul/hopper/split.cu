@@ -5,10 +5,10 @@
 // The scale needs the line's largest value, so the data is visited twice. A cluster keeps a strip
 // of lines in its shared memory between the visits, and reads again only what did not fit.
 
-#include "epilogue.cuh"
-#include "layout.hpp"
-#include "mailbox.cuh"
-#include "operand.cuh"
+#include "matmul/hopper/epilogue.cuh"
+#include "matmul/hopper/layout.hpp"
+#include "matmul/hopper/mailbox.cuh"
+#include "matmul/hopper/operand.cuh"
 
 namespace stoker::hopper {
 

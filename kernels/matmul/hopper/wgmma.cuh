@@ -1,7 +1,7 @@
 // The warpgroup product of 64 x 16 by 16 x 128 float16 values, summed in float32.
 #pragma once
 
-#include "layout.hpp"
+#include "matmul/hopper/layout.hpp"
 
 namespace stoker::hopper {
 
