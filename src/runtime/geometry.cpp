@@ -106,7 +106,8 @@ backend::LaunchKernel resolve_geometry(const KernelState& kernel, const Launch& 
       .argument_count = kernel.signature->parameters.size(),
       .grid = grid,
       .block = block,
-      .cluster = launch.cluster.volume() == 1 ? Extent{} : launch.cluster,
+      // A cluster of one is kept: some cluster instructions fault in a launch with no cluster.
+      .cluster = kernel.module->device.properties().clusters ? launch.cluster : Extent{},
       .shared_bytes = launch.shared_bytes,
       .cooperative = launch.cooperative,
       .dependent = launch.dependent,
