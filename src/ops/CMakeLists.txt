@@ -4,3 +4,5 @@ stoker_add_layer(ops ${sources})
 set(kernel_folder ${PROJECT_SOURCE_DIR}/kernels)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS RELATIVE ${kernel_folder} ${kernel_folder}/*)
 stoker_embed(stoker_ops kernel_files ${kernel_folder} ${kernels})
+# Some kernels share their layouts with the host.
+target_include_directories(stoker_ops PRIVATE ${kernel_folder})

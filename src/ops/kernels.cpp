@@ -27,7 +27,8 @@ struct KernelKey {
 Module build_builtin(const Device& device, const std::string& file,
                      std::map<std::string, std::string> macros) {
   // The path has no folder, so nothing on disk can stand in for a header.
-  const Source source{.code = kernel_files().at(file),
+  const Source source{.language = file.ends_with(".cu") ? Language::cuda : Language::opencl_c,
+                      .code = kernel_files().at(file),
                       .path = std::filesystem::path(file).filename()};
   return build_module(device, source, {.macros = std::move(macros), .headers = kernel_files()});
 }

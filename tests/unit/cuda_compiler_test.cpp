@@ -132,6 +132,21 @@ TEST_F(Nvrtc, AKernelThatOnlyTheScanSeesDoesNoHarm) {
   EXPECT_EQ(kernels[0].parameters.at(0).size, 4);
 }
 
+// ptxas reports it when a change makes it spill, or run the tensor products one at a time.
+TEST_F(Nvrtc, TheHopperMatmulCompilesWithoutSpills) {
+  for (const std::string pass : {"split", "multiply", "repair"}) {
+    const std::string log =
+        build({sk::Language::cuda, sk::kernel_files().at("matmul/hopper/" + pass + ".cu")},
+              {.flags = {"--ptxas-options=-v"},
+               .macros = {{"RUN_STEPS", "4"}},
+               .headers = sk::kernel_files()})
+            .info.log;
+    if (!has(log, "registers")) GTEST_SKIP() << "NVRTC's own cache answered, with no report";
+    EXPECT_TRUE(has(log, " 0 bytes spill stores")) << log;
+    EXPECT_FALSE(has(log, "warning") || has(log, "serialized")) << log;
+  }
+}
+
 TEST_F(Nvrtc, AGpuNewerThanTheCompilerGetsPtx) {
   const sk::Source source{.code = "kernel void k(global int* p) { *p = STOKER_CUDA; }"};
   const CompiledImage compiled = build(source, {}, 990);

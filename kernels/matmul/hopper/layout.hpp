@@ -40,5 +40,10 @@ constexpr int multiply_shared_bytes = ring_slots * (slice_bytes + 16);
 constexpr int repair_threads = 128;
 constexpr int patch_rows = 64;
 constexpr int patch_columns = panel_lines;
+constexpr int stage_depth = 32;
+constexpr int stage_count = 2;
+constexpr int stage_padding = 4;  // Floats, to spread K over the banks.
+constexpr int repair_shared_bytes =
+    stage_count * stage_depth * (patch_rows + patch_columns + 2 * stage_padding) * 4;
 
 }  // namespace stoker::hopper

@@ -69,13 +69,10 @@ __device__ void repair_singly(const Patch& patch) {
   }
 }
 
-constexpr int stage_depth = 16;
-constexpr int stage_count = 3;
-
-// `stage_depth` of K for a patch's rows or columns. The padding spreads K over the banks.
+// `stage_depth` of K for a patch's rows or columns.
 template <int lines>
 struct alignas(16) Stage {
-  static constexpr int pitch = lines + 4;
+  static constexpr int pitch = lines + stage_padding;
   float values[stage_depth * pitch];
 
   // Thread `t` along this side has lines 4 * t to 4 * t + 3 of each half of the patch.
@@ -95,10 +92,11 @@ struct alignas(16) Stage {
 
 using RowStage = Stage<patch_rows>;
 using ColumnStage = Stage<patch_columns>;
+static_assert(stage_count * (sizeof(RowStage) + sizeof(ColumnStage)) == repair_shared_bytes);
 
 __device__ void add_stage(float (&sums)[8][8], const RowStage& rows, const ColumnStage& columns,
                           int y, int x) {
-#pragma unroll
+#pragma unroll 16  // More would overflow the instruction cache.
   for (int k = 0; k < stage_depth; ++k) {
     alignas(16) float a[8];
     alignas(16) float b[8];
@@ -107,15 +105,19 @@ __device__ void add_stage(float (&sums)[8][8], const RowStage& rows, const Colum
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
 #pragma unroll
-      for (int j = 0; j < 8; ++j) sums[i][j] = fmaf(a[i], b[j], sums[i][j]);
+      for (int turn = 0; turn < 8; ++turn) {
+        // Back and forth, so that each product reuses a register that the last one read.
+        const int j = i % 2 == 0 ? turn : 7 - turn;
+        sums[i][j] = fmaf(a[i], b[j], sums[i][j]);
+      }
     }
   }
 }
 
 // The plain float32 loop, in order of K, with 8 x 8 results to a thread.
 __device__ void repair_whole(const Patch& patch) {
-  __shared__ RowStage rows[stage_count];
-  __shared__ ColumnStage columns[stage_count];
+  extern __shared__ RowStage rows[];
+  auto* columns = reinterpret_cast<ColumnStage*>(rows + stage_count);
   // A warp is 4 threads high and 8 wide, the shape that reads the least shared memory.
   const int y = threadIdx.x / 64 * 4 + threadIdx.x % 32 / 8;
   const int x = threadIdx.x / 32 % 2 * 8 + threadIdx.x % 8;

@@ -14,8 +14,8 @@ namespace ops {
 namespace {
 
 /// The last suits every problem.
-constexpr std::array matmul_paths{&vendor_path, &cpu_vector_path, &cpu_packed_path, &tiled_path,
-                                  &dot_path};
+constexpr std::array matmul_paths{&hopper_path,     &vendor_path, &cpu_vector_path,
+                                  &cpu_packed_path, &tiled_path,  &dot_path};
 
 /// One matrix of a batch, in a buffer that holds just that.
 Matrix single_matrix(const Matrix& all, std::size_t index, const Shape& shape, DType dtype) {

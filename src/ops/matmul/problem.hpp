@@ -52,6 +52,7 @@ struct MatmulPath {
   bool runs_batches = true;
 };
 
+extern const MatmulPath hopper_path;
 extern const MatmulPath vendor_path;
 extern const MatmulPath cpu_vector_path;
 extern const MatmulPath cpu_packed_path;
