@@ -37,7 +37,14 @@ enum { ALIGNED, DENSE, REPEATED, STRIDED, STREAMED };
     STORE_ALIGNED(T, value, ADDRESS(i, access));                                     \
   }
 
+// The commonest layout is one dense row from the start of each array. Its size is all that need be
+// passed, which shortens the launch.
+#if FLAT
+kernel void elementwise(ulong size, PARAMETERS) {
+  const Layout layout = {1, {(long)size}};
+#else
 kernel void elementwise(const Layout layout, PARAMETERS) {
+#endif
   const ulong length = layout.shape[RANK - 1];
   // Rows are counted in whole vectors, so that no vector spans two of them.
   const ulong padded = (length + WIDTH - 1) / WIDTH * WIDTH;

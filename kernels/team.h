@@ -12,30 +12,10 @@ INLINE long team_number(void) { return get_group_id(0) * (long)TEAMS + get_local
 
 INLINE real team_reduce(real value, bool sum, local real* scratch) { return value; }
 
-#elif defined(STOKER_CUDA) && !defined(NO_SHUFFLE)
-
-INLINE real warp_reduce(real value, bool sum, int lanes) {
-  UNROLL for (int apart = lanes / 2; apart > 0; apart /= 2) {
-    value = sum_or_max(value, __shfl_xor_sync(0xffffffffu, value, apart), sum);
-  }
-  return value;
-}
-
-INLINE real team_reduce(real value, bool sum, local real* scratch) {
-  value = warp_reduce(value, sum, TEAM < 32 ? TEAM : 32);
-#if TEAM > 32
-  const int item = get_local_id(0);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  if (item % 32 == 0) scratch[item / 32] = value;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  value = warp_reduce(scratch[item / TEAM * (TEAM / 32) + item % (TEAM / 32)], sum, TEAM / 32);
-#endif
-  return value;
-}
-
 #else
 
-// A few leaders each reduce a part of the team, and then every item reduces the leaders.
+// A few leaders each reduce a part of the team, and then every item reduces the leaders. On an
+// H100 this is as fast as warp shuffles for work that memory limits.
 #define LEADERS (TEAM < 16 ? 1 : TEAM < 256 ? 4 : 16)
 
 INLINE real team_reduce(real value, bool sum, local real* scratch) {

@@ -10,6 +10,8 @@
 // Helpers take arrays that stay in registers only once the call is gone.
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
+// For loops whose unrolling would cost more time to compile than it saves.
+#define ROLLED _Pragma("unroll 1")
 #define GROUP_SIZE(items) __attribute__((reqd_work_group_size(items, 1, 1)))
 
 // LOAD and STORE need the alignment of an element, and the others that of a vector.

@@ -15,9 +15,9 @@
 INLINE void pack_b(local real* packed, global const real* b, Matrix layout, int depth,
                    int columns) {
   const int whole = layout.column_stride == 1 ? columns / COLUMNS : 0;
-  for (int k = 0; k < depth; ++k) {
+  ROLLED for (int k = 0; k < depth; ++k) {
     global const real* row = b + k * layout.row_stride;
-    for (int panel = 0; panel < whole; ++panel) {
+    ROLLED for (int panel = 0; panel < whole; ++panel) {
       local vector* to = (local vector*)(packed + (panel * depth + k) * COLUMNS);
       UNROLL for (int v = 0; v < VECTORS; ++v) {
         PREFETCH(row + 8 * layout.row_stride + panel * COLUMNS + v * WIDTH);
@@ -28,7 +28,7 @@ INLINE void pack_b(local real* packed, global const real* b, Matrix layout, int 
   // Zeros fill the last panel, since whatever was there could be slow subnormals.
   for (int first = whole * COLUMNS; first < divide_up(columns, COLUMNS) * COLUMNS; first += WIDTH) {
     local real* to = packed + first / COLUMNS * depth * COLUMNS + first % COLUMNS;
-    for (int k = 0; k < depth; ++k) {
+    ROLLED for (int k = 0; k < depth; ++k) {
       global const real* from = b + k * layout.row_stride + first * layout.column_stride;
       GATHER(real, *(local vector*)(to + k * COLUMNS), from, layout.column_stride, columns - first,
              0);
@@ -39,11 +39,11 @@ INLINE void pack_b(local real* packed, global const real* b, Matrix layout, int 
 // Rows past the last one repeat it.
 INLINE void pack_a(real* packed, global const real* a, Matrix layout, int rows, int depth) {
   const int whole = layout.column_stride == 1 ? depth / WIDTH * WIDTH : 0;
-  for (int r = 0; r < ROWS; ++r) {
+  ROLLED for (int r = 0; r < ROWS; ++r) {
     global const real* row = a + min(r, rows - 1) * layout.row_stride;
     for (int k = 0; k < whole; k += WIDTH) *(vector*)(packed + r * A_PITCH + k) = LOAD(row + k);
   }
-  for (int k = whole; k < depth; ++k) {
+  ROLLED for (int k = whole; k < depth; ++k) {
     UNROLL for (int r = 0; r < ROWS; ++r) {
       packed[r * A_PITCH + k] = a[min(r, rows - 1) * layout.row_stride + k * layout.column_stride];
     }
@@ -55,10 +55,9 @@ INLINE void multiply_tile(vector sum[ROWS][VECTORS], const real* a, local const 
                           int depth, global const real* next, long next_stride, int next_rows) {
   UNROLL for (int r = 0; r < ROWS; ++r) { UNROLL for (int v = 0; v < VECTORS; ++v) sum[r][v] = 0; }
   for (int line = 0; line < depth; line += LINE) {
-    for (int r = 0; r < next_rows; ++r) PREFETCH(next + r * next_stride + line);
+    ROLLED for (int r = 0; r < next_rows; ++r) PREFETCH(next + r * next_stride + line);
     const int end = min(depth, line + LINE);
-#pragma unroll 1
-    for (long k = line; k < end; ++k) {
+    ROLLED for (long k = line; k < end; ++k) {
       UNROLL for (int r = 0; r < ROWS; ++r) {
         const vector factor = a[r * A_PITCH + k];
         UNROLL for (int v = 0; v < VECTORS; ++v) sum[r][v] += factor * b[k * VECTORS + v];
@@ -89,9 +88,10 @@ INLINE void add_tile(global real* c, long stride, vector sum[ROWS][VECTORS], int
   UNROLL for (int r = 0; r < ROWS; ++r) {
     UNROLL for (int v = 0; v < VECTORS; ++v) STORE(sum[r][v], &edge[r][v * WIDTH]);
   }
-  for (int r = 0; r < rows; ++r) {
+  ROLLED for (int r = 0; r < rows; ++r) {
     global real* to = c + r * stride;
-    for (int j = 0; j < min(columns, COLUMNS); ++j) to[j] = first ? edge[r][j] : edge[r][j] + to[j];
+    ROLLED for (int j = 0; j < min(columns, COLUMNS); ++j) to[j] =
+        first ? edge[r][j] : edge[r][j] + to[j];
   }
 }
 

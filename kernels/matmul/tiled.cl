@@ -94,14 +94,8 @@ kernel GROUP_SIZE(ITEMS) void matmul_tiled(const Product p, global const real* a
   Strip b_strip = {b + element_at(p.b, batch, 0, left), p.b.column_stride, p.b.row_stride,
                    (int)min((long)TILE, p.n - left)};
 
-  // Neighbouring items cover a patch 8 wide, so together they read few words of either slab.
-  const uint item = get_local_id(0);
-#ifdef FLAT
-  const int x = item % ITEMS_ACROSS, y = item / ITEMS_ACROSS;
-#else
-  const int x = item % 8 + item / (8 * ITEMS_DOWN) * 8;
-  const int y = item / 8 % ITEMS_DOWN;
-#endif
+  const int x = (uint)get_local_id(0) % ITEMS_ACROSS;
+  const int y = (uint)get_local_id(0) / ITEMS_ACROSS;
 
   vector sum[DOWN * WIDTH][ACROSS];
   UNROLL for (int i = 0; i < DOWN * WIDTH; ++i) {

@@ -35,11 +35,11 @@ Layout Layout::elementwise(std::vector<const Array*> arrays, const Shape& shape)
   Layout layout(std::move(arrays));
   const Array& first = layout.array(0);
   const auto is_flat = [&](const Array* array) {
-    return array->is_contiguous() && array->size() == first.size();
+    return array->is_contiguous() && array->size() == first.size() &&
+           start_index(array->buffer(), array->dtype()) == 0;
   };
   if (std::ranges::all_of(layout.arrays_, is_flat)) {
     layout.shape_ = {first.size()};
-    layout.strides_.assign(layout.array_count(), {1});
     return layout;
   }
   layout.shape_ = shape;
@@ -88,6 +88,7 @@ bool Layout::is_aligned(std::size_t index, std::size_t width) const {
 }
 
 Argument Layout::argument() const {
+  if (is_flat()) return std::uint64_t{length()};
   std::vector<std::int64_t> words;
   words.reserve((array_count() + 1) * (rank() + 1));
   words.push_back(static_cast<std::int64_t>(rows()));

@@ -23,13 +23,17 @@ class Layout {
 
   std::size_t array_count() const { return arrays_.size(); }
   const Array& array(std::size_t index) const { return *arrays_[index]; }
-  const Strides& strides(std::size_t index) const { return strides_[index]; }
+  /// Whether each array is one dense row that starts where its pointer_to() does.
+  bool is_flat() const { return strides_.empty(); }
+  std::ptrdiff_t stride(std::size_t index, std::size_t axis) const {
+    return is_flat() ? 1 : strides_[index][axis];
+  }
   /// An array's stride along a row.
-  std::ptrdiff_t step(std::size_t index) const { return strides_[index][rank() - 1]; }
+  std::ptrdiff_t step(std::size_t index) const { return stride(index, rank() - 1); }
   /// Whether an array's rows are dense, and each starts on a vector of `width` elements.
   bool is_aligned(std::size_t index, std::size_t width) const;
 
-  /// The kernel's `Layout`.
+  /// The kernel's `Layout`, or just the size of a flat one.
   Argument argument() const;
 
  private:

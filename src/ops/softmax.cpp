@@ -60,7 +60,7 @@ class Softmax {
   bool suits_across() const {
     const std::size_t side = layout_.shape()[side_axis()];
     const bool neighbours_are_closer =
-        std::abs(layout_.strides(0)[side_axis()]) < std::abs(layout_.step(0));
+        std::abs(layout_.stride(0, side_axis())) < std::abs(layout_.step(0));
     if (!cpu_)
       return neighbours_are_closer &&
              layout_.rows() >= 128 * std::size_t{properties_.compute_units};

@@ -88,8 +88,8 @@ TEST_P(Conformance, MatmulIsRightAtTileEdges) {
 }
 
 TEST_P(Conformance, MatmulIsRightWithEnoughWorkForTheLargestTiles) {
-  // A batch keeps a vendor's library out of it, and gives each compute unit one tile of 128 x 128.
-  const std::size_t batch = device.properties().compute_units;
+  // A batch keeps a vendor's library out of it, and gives each compute unit two tiles of 128 x 128.
+  const std::size_t batch = 2 * std::size_t{device.properties().compute_units};
   for (const auto& [m, k, n] : std::vector<Sizes>{{128, 36, 124}, {127, 35, 125}}) {
     EXPECT_TRUE(multiplies(random_array(device, {batch, m, k}), random_array(device, {batch, k, n}),
                            {}, {batch}));
@@ -211,6 +211,34 @@ TEST_P(Conformance, CapturedMatmulAndSoftmaxReplayOnNewData) {
     EXPECT_TRUE(is_product(product, exact_product(a, b)));
     EXPECT_TRUE(holds(p, values_of(sk::softmax(product))));
   }
+}
+
+TEST_P(Conformance, CapturedArrayOperationsOrderTheirOwnStepsInAnUnorderedList) {
+  // The product goes through a temporary, and the row is long enough to be read twice.
+  const sk::Array a = random_array(device, {64, 64});
+  const sk::Array row = random_array(device, {1, 100'000});
+  const ExactProduct square = exact_product(a, a);
+  sk::Array p;
+  const auto record = [&] {
+    sk::matmul(a, a, {.out = a});
+    p = sk::softmax(row);
+  };
+  queue.submit(queue.capture(record, {.unordered = true}));
+  EXPECT_TRUE(is_product(a, square));
+  EXPECT_TRUE(holds(p, values_of(sk::softmax(row))));
+}
+
+TEST_P(Conformance, MatmulNeedsNoMemoryBeyondItsArrays) {
+  const sk::Array a = random_array(device, {200, 300});
+  const sk::Array c = sk::empty(device, {200, 200});
+  const sk::Queue fresh = device.create_queue();
+  const ExactProduct exact = exact_product(a, a.transpose());
+  const sk::Pool pool = device.pool();
+  pool.trim();
+  pool.set_cap(pool.statistics().used_bytes);
+  EXPECT_NO_THROW(sk::matmul(a, a.transpose(), {.out = c, .queue = fresh}));
+  pool.set_cap(SIZE_MAX);
+  EXPECT_TRUE(is_product(c, exact));
 }
 
 TEST_P(Conformance, CapturedArrayOperationsFollowAReplacedBuffer) {

@@ -48,7 +48,11 @@ bool outgrows_cache(const Layout& layout, const Device& device) {
 
 Variant choose_variant(const Layout& layout, DType widest, const Device& device) {
   const bool cpu = is_cpu(device);
-  Variant variant{.rank = layout.rank(), .width = vector_width(device, widest)};
+  Variant variant{
+      .flat = layout.is_flat(), .rank = layout.rank(), .width = vector_width(device, widest)};
+  // In short rows, lanes that are left empty cost as much as full ones.
+  if (layout.rank() > 1 && layout.length() < variant.width)
+    variant.width = std::min<std::size_t>(variant.width, 4);
   for (std::size_t index = 0; index < layout.array_count(); ++index) {
     Access access = Access::dense;
     if (layout.step(index) == 0) {

@@ -132,6 +132,7 @@ std::map<std::string, std::string> kernel_macros(const Program& program, DType o
   return {{"PARAMETERS", parameters},
           {"EVALUATE", body},
           {"ARRAYS", std::to_string(variant.accesses.size())},
+          {"FLAT", variant.flat ? "1" : "0"},
           {"RANK", std::to_string(variant.rank)},
           {"WIDTH", std::to_string(variant.width)},
           {"SHARE", std::to_string(variant.share)},

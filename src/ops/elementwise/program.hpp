@@ -25,6 +25,7 @@ enum class Access : char {
 
 /// All that a kernel assumes of the layout.
 struct Variant {
+  bool flat = false;  ///< As Layout::is_flat.
   std::size_t rank = 1;
   std::size_t width = 1;
   std::size_t share = 1;  ///< Elements for each work item, a multiple of the width.

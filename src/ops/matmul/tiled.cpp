@@ -1,8 +1,10 @@
 // Chooses the tile of kernels/matmul/tiled.cl.
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
+#include "backends/pci.hpp"
 #include "ops/kernels.hpp"
 #include "ops/matmul/problem.hpp"
 #include "support/numbers.hpp"
@@ -22,29 +24,39 @@ struct Tiling {
   double speed = 0;
 
   std::size_t sums() const { return down * across * tile_lanes * tile_lanes; }
+  std::size_t items() const { return size * size / sums(); }
   std::size_t count(const MatmulProblem& p) const {
     return p.batch * divide_up(p.m, size) * divide_up(p.n, size);
   }
 };
 
-constexpr std::array<Tiling, 4> tilings{
-    {{128, 2, 2, 16, 1}, {128, 2, 2, 8, 0.9}, {64, 1, 1, 16, 0.65}, {32, 1, 1, 16, 0.5}}};
+/// The speeds are an H100's.
+constexpr std::array<Tiling, 4> tilings{{
+    {128, 4, 2, 8, 1},
+    {128, 2, 2, 8, 0.9},
+    {64, 2, 1, 16, 0.8},
+    {32, 1, 1, 16, 0.57},
+}};
 
 bool fits_device(const Tiling& tiling, const MatmulProblem& p) {
+  const DeviceProperties& properties = p.device.properties();
   const std::size_t element = size_of(p.dtype);
+  // No property gives an item's registers. NVIDIA's have 255, and half may hold sums.
+  const std::size_t most_sum_bytes = properties.vendor_id == backend::nvidia_vendor_id ? 512 : 256;
   const std::size_t local_bytes = 4 * tiling.depth * (tiling.size + tile_lanes) * element;
-  const std::size_t sum_bytes = tiling.sums() * element;
   // CUDA has more local memory, but no more than 48 KiB of it can be declared.
-  return tiling.size * tiling.size / tiling.sums() <= group_size(p.device) && sum_bytes <= 256 &&
-         local_bytes <= std::min(p.device.properties().local_memory, 48 * kib);
+  return tiling.items() <= group_size(p.device) && tiling.sums() * element <= most_sum_bytes &&
+         local_bytes <= std::min(properties.local_memory, 48 * kib);
 }
 
 /// The tiling with which the busiest compute unit ends first, or null if none fits the device.
 const Tiling* choose_tiling(const MatmulProblem& p) {
+  // With fewer items than this, a unit waits on latency and ends no sooner.
+  constexpr std::size_t busy_items = 256;
   const std::size_t units = std::max(p.device.properties().compute_units, 1U);
   const auto cost = [&](const Tiling& tiling) {
-    const std::size_t results = divide_up(tiling.count(p), units) * tiling.size * tiling.size;
-    return static_cast<double>(results) / tiling.speed;
+    const std::size_t items = divide_up(tiling.count(p), units) * tiling.items();
+    return static_cast<double>(std::max(items, busy_items) * tiling.sums()) / tiling.speed;
   };
   const Tiling* best = nullptr;
   for (const Tiling& tiling : tilings) {
