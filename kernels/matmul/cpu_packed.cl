@@ -50,20 +50,20 @@ INLINE void pack_a(real* packed, global const real* a, Matrix layout, int rows, 
   }
 }
 
-// Sums one tile. Meanwhile it prefetches `next_rows` rows of A, from `next` on.
+// Sums one tile. Meanwhile it prefetches LINE rows of A, from `next` on.
 INLINE void multiply_tile(vector sum[ROWS][VECTORS], const real* a, local const vector* b,
-                          int depth, global const real* next, long next_stride, int next_rows) {
+                          int depth, global const real* next, long next_stride) {
   UNROLL for (int r = 0; r < ROWS; ++r) { UNROLL for (int v = 0; v < VECTORS; ++v) sum[r][v] = 0; }
-  for (int line = 0; line < depth; line += LINE) {
-    ROLLED for (int r = 0; r < next_rows; ++r) PREFETCH(next + r * next_stride + line);
-    const int end = min(depth, line + LINE);
-    ROLLED for (long k = line; k < end; ++k) {
-      UNROLL for (int r = 0; r < ROWS; ++r) {
-        const vector factor = a[r * A_PITCH + k];
-        UNROLL for (int v = 0; v < VECTORS; ++v) sum[r][v] += factor * b[k * VECTORS + v];
-      }
+  // Written so that it runs at least once, which spares the compiler a second copy of the sums.
+  long k = 0;
+  ROLLED do {
+    PREFETCH(next + (k & (LINE - 1)) * next_stride + (k & -LINE));
+    UNROLL for (int r = 0; r < ROWS; ++r) {
+      const vector factor = a[r * A_PITCH + k];
+      UNROLL for (int v = 0; v < VECTORS; ++v) sum[r][v] += factor * b[k * VECTORS + v];
     }
   }
+  while (++k < depth);
 }
 
 INLINE void prefetch_tile(global const real* c, long stride) {
@@ -110,8 +110,6 @@ kernel GROUP_SIZE(1) void matmul_cpu_packed(const Product p, global const real* 
   const long bottom = min(top + block_rows, p.m);
   const int columns = min(block_columns, p.n - left);
   const int panels = divide_up(columns, COLUMNS);
-  // The tiles of one row take turns to prefetch the next rows of A.
-  const int turn = p.a.column_stride == 1 ? divide_up(ROWS, panels) : 0;
 
   for (long k = 0; k < p.k; k += DEPTH) {
     const int depth = min((long)DEPTH, p.k - k);
@@ -121,11 +119,11 @@ kernel GROUP_SIZE(1) void matmul_cpu_packed(const Product p, global const real* 
       pack_a(packed_a, a + element_at(p.a, batch, row, k), p.a, rows, depth);
       for (int panel = 0; panel < panels; ++panel) {
         global real* tile = c + element_at(p.c, batch, row, left + panel * COLUMNS);
-        global const real* next = a + element_at(p.a, batch, row + ROWS + panel * turn, k);
+        global const real* next = a + element_at(p.a, batch, row + ROWS + panel * LINE % ROWS, k);
         vector sum[ROWS][VECTORS];
         prefetch_tile(tile, p.c.row_stride);
         multiply_tile(sum, packed_a, packed_b + panel * depth * VECTORS, depth, next,
-                      p.a.row_stride, min(turn, ROWS - panel * turn));
+                      p.a.row_stride);
         add_tile(tile, p.c.row_stride, sum, rows, columns - panel * COLUMNS, k == 0);
       }
     }

@@ -43,7 +43,7 @@ std::size_t group_size(const Device& device);
 
 /// What a kernel gets for a buffer. A plain `cl_mem` cannot start at any byte, so there it is the
 /// whole allocation, and the kernel adds start_index().
-inline Argument pointer_to(const Buffer& buffer) {
+inline Buffer pointer_to(const Buffer& buffer) {
   return buffer.address() != nullptr ? buffer : buffer.whole();
 }
 std::int64_t start_index(const Buffer& buffer, DType type);

@@ -55,9 +55,10 @@ Variant choose_variant(const Layout& layout, DType widest, const Device& device)
     variant.width = std::min<std::size_t>(variant.width, 4);
   for (std::size_t index = 0; index < layout.array_count(); ++index) {
     Access access = Access::dense;
-    if (layout.step(index) == 0) {
+    const std::ptrdiff_t step = layout.step(index);
+    if (step == 0) {
       access = Access::repeated;
-    } else if (layout.step(index) != 1) {
+    } else if (step != 1) {
       access = Access::strided;
       // Neighbouring items of a GPU then read the nearest elements.
       if (!cpu) variant.width = 1;
@@ -147,7 +148,7 @@ void Evaluator::launch(const Call& call, const Typed& typed, std::span<const Ope
   arguments.reserve(1 + layout.array_count() + program.scalars.size());
   arguments.push_back(layout.argument());
   for (std::size_t index = 0; index < layout.array_count(); ++index) {
-    arguments.push_back(pointer_to(layout.array(index).buffer()));
+    arguments.emplace_back(pointer_to(layout.array(index).buffer()));
   }
   for (const auto& [constant, operand, dtype] : program.scalars) {
     arguments.push_back(scalar_argument(constant ? *constant : operands[operand].scalar(), dtype));
