@@ -29,11 +29,13 @@ double host_seconds(const sk::Queue& queue, const Contestant& contestant) {
 }
 
 /// OpenBLAS's threads spin for a while after a call, which would slow whoever comes next. After the
-/// pause, short work is run once to wake the threads and clocks again.
+/// pause, threads can share one core for some milliseconds, so short work is first run for a while.
 double cpu_seconds(const sk::Queue& queue, const Contestant& contestant) {
   std::this_thread::sleep_for(std::chrono::milliseconds(120));
-  const double first = host_seconds(queue, contestant);
-  return first > 0.2 ? first : host_seconds(queue, contestant);
+  double warm_up = host_seconds(queue, contestant);
+  if (warm_up > 0.2) return warm_up;
+  while (warm_up < 0.1) warm_up += host_seconds(queue, contestant);
+  return host_seconds(queue, contestant);
 }
 
 /// The flush also keeps the device busy while the host queues the work.

@@ -52,7 +52,7 @@ TEST_P(Conformance, EveryElementwiseOperationMatchesTheHost) {
       {"exp", {[](double a, double) { return std::exp(a); }, 3.5}},
   };
   std::vector<double> values = values_of(random_array(device, {200}));
-  values.insert(values.end(), {0.0, -0.0, INFINITY, -INFINITY, NAN, 1e30, -1e30});
+  values.insert(values.end(), {0.0, -0.0, HUGE_VAL, -HUGE_VAL, std::nan(""), 1e30, -1e30});
   const sk::Array x = array_of(device, values, {values.size(), 1});
   const sk::Array y = x.transpose();
   for (const sk::Operation& operation : sk::operations()) {
@@ -117,7 +117,7 @@ TEST_P(Conformance, ArraysPromoteAndScalarsDoNot) {
   EXPECT_TRUE(holds(narrow + wide, {1 + 0x1p-40, 2.1}));
   EXPECT_TRUE(adds_exactly(narrow, wide, sk::empty(device, {2})));
   // Scalars combine in float64 even where they end up as float32.
-  const auto scaled = sk::fuse([](auto x, auto s) { return x * (s * s / 1e60); });
+  const auto scaled = sk::fuse([](const auto& x, const auto& s) { return x * (s * s / 1e60); });
   EXPECT_TRUE(holds(scaled(narrow, 2e30), {4, 8}));
 }
 
@@ -130,7 +130,7 @@ TEST_P(Conformance, ANewScalarNeedsNoNewKernel) {
 }
 
 TEST_P(Conformance, FuseMakesOneKernel) {
-  const auto damp = sk::fuse([](auto x, auto w) { return sk::exp(-x * x) * w + 1; });
+  const auto damp = sk::fuse([](const auto& x, const auto& w) { return sk::exp(-x * x) * w + 1; });
   const sk::Array x = random_array(device, {1001});
   const sk::Array w = random_array(device, {1001});
   sk::Array y;
@@ -189,7 +189,8 @@ TEST_P(Conformance, ElementwiseOperationsRefuseBadOperands) {
   EXPECT_TRUE(refuses(
       {"repeats"}, [&] { sk::add(x, x, {.out = sk::empty(device, {3}).broadcast_to({2, 3})}); }));
   EXPECT_TRUE(refuses({"null"}, [&] { x + sk::Array(); }));
-  EXPECT_TRUE(refuses({"no array"}, [&] { sk::fuse([](auto, auto s) { return s + 1; })(x, 2); }));
+  EXPECT_TRUE(refuses({"no array"},
+                      [&] { sk::fuse([](const auto&, const auto& s) { return s + 1; })(x, 2); }));
   EXPECT_TRUE(fails_with(sk::ErrorCode::unsupported, {"add", "int32"}, [&] { x + whole; }));
   for (const sk::Device& other : sk::devices()) {
     if (other == device) continue;

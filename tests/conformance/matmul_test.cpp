@@ -156,9 +156,9 @@ TEST_P(Conformance, MatmulOverNothingIsZeroOrEmpty) {
 TEST_P(Conformance, MatmulCarriesNanAndInfinityOnlyWhereArithmeticDoes) {
   std::vector<double> a = values_of(random_array(device, {13, 17}));
   std::vector<double> b = values_of(random_array(device, {17, 33}));
-  a[17] = NAN;
-  a.back() = INFINITY;
-  b[32] = -INFINITY;
+  a[17] = std::nan("");
+  a.back() = HUGE_VAL;
+  b[32] = -HUGE_VAL;
   EXPECT_TRUE(multiplies(array_of(device, a, {13, 17}), array_of(device, b, {17, 33})));
 }
 
