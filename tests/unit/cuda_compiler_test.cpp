@@ -183,7 +183,8 @@ MacroValues elementwise_macros() {
   program.statements = "VECTOR(float) result = exp(input1) + CONVERT(float, input2);";
   const std::string accesses{static_cast<char>(Access::aligned), static_cast<char>(Access::dense),
                              static_cast<char>(Access::strided)};
-  return kernel_macros(program, sk::DType::float32, {2, 4, 4, accesses});
+  return kernel_macros(program, sk::DType::float32,
+                       {.rank = 2, .width = 4, .share = 4, .accesses = accesses});
 }
 
 // The conformance suite builds every variant, but only where there is a GPU.
