@@ -32,6 +32,9 @@ INSTANTIATE_TEST_SUITE_P(, Conformance, testing::ValuesIn(devices_to_test()), te
 }  // namespace
 
 int main(int count, char** arguments) {
+  // The Khronos loader cuts this list short in place, which would hide drivers from our children.
+  const char* drivers = std::getenv("OCL_ICD_FILENAMES");
+  const std::string whole_list = drivers == nullptr ? "" : drivers;
   try {
     // Drivers do not survive a fork, so tests of a whole process start the program again.
     GTEST_FLAG_SET(death_test_style, "threadsafe");
@@ -40,5 +43,6 @@ int main(int count, char** arguments) {
     std::cerr << error.what() << '\n';
     return 1;
   }
+  if (drivers != nullptr) setenv("OCL_ICD_FILENAMES", whole_list.c_str(), 1);
   return RUN_ALL_TESTS();
 }

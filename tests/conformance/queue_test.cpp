@@ -145,6 +145,7 @@ TEST_P(Conformance, CallbacksRunInOrderAfterTheWorkAndMaySubmit) {
   std::future<Ints> future = result.get_future();
   EXPECT_EQ(future.wait_for(10ms), std::future_status::timeout);
   gate.signal();
+  ASSERT_EQ(future.wait_for(60s), std::future_status::ready);
   EXPECT_EQ(future.get(), ramp(4, 1, 3));
   EXPECT_EQ(order, ramp(3));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "backends/opencl/memory.hpp"
 #include "backends/pci.hpp"
@@ -11,6 +12,11 @@ namespace stoker::opencl {
 namespace {
 
 using backend::Operand;
+
+// An empty buffer may start past the end of its allocation, so it is passed as null.
+void* svm_pointer(const Operand& operand) {
+  return operand.memory != nullptr && operand.size == 0 ? nullptr : pointer_of(operand);
+}
 
 KernelProperties read_kernel_properties(const Context& context, cl_kernel kernel) {
   const auto info = api().clGetKernelWorkGroupInfo;
@@ -36,7 +42,8 @@ Kernel::Kernel(const Context& context, cl_program program, const Signature& sign
       symbol_(signature.symbol),
       operation_("launch of " + signature.name),
       kernel_(create("loading " + signature.name, api().clCreateKernel, program, symbol_.c_str())),
-      properties_(read_kernel_properties(context, kernel_.get())) {}
+      properties_(read_kernel_properties(context, kernel_.get())),
+      had_pointer_(signature.parameters.size()) {}
 
 cl_int Kernel::set_argument(cl_uint index, const Operand& operand,
                             std::vector<MemoryHandle>& sub_buffers) {
@@ -44,22 +51,32 @@ cl_int Kernel::set_argument(cl_uint index, const Operand& operand,
   const auto set_buffer = [&](cl_mem buffer) {
     return cl.clSetKernelArg(kernel_.get(), index, sizeof(cl_mem), static_cast<void*>(&buffer));
   };
-  switch (operand.kind) {
-    case Operand::Kind::value:
-      return cl.clSetKernelArg(kernel_.get(), index, operand.value.size(), operand.value.data());
-    case Operand::Kind::local:
-      return cl.clSetKernelArg(kernel_.get(), index, operand.size, nullptr);
-    case Operand::Kind::pointer:
-      if (operand.pointer == nullptr) return set_buffer(nullptr);
-      return cl.clSetKernelArgSVMPointer(kernel_.get(), index, operand.pointer);
-    case Operand::Kind::memory: break;
+  if (operand.kind == Operand::Kind::value) {
+    return cl.clSetKernelArg(kernel_.get(), index, operand.value.size(), operand.value.data());
   }
-  if (operand.size == 0) return set_buffer(nullptr);
-  if (void* address = operand.memory->address(operand.offset)) {
+  if (operand.kind == Operand::Kind::local) {
+    return cl.clSetKernelArg(kernel_.get(), index, operand.size, nullptr);
+  }
+  if (void* address = svm_pointer(operand)) {
     return cl.clSetKernelArgSVMPointer(kernel_.get(), index, address);
   }
+  if (operand.memory == nullptr || operand.size == 0) return set_buffer(nullptr);
   if (operand.offset == 0) return set_buffer(buffer_for_command(*operand.memory));
   return set_buffer(sub_buffers.emplace_back(sub_buffer(operand)).get());
+}
+
+// Drivers remember a kernel's SVM pointers, whose memory may be gone by now. Not all of them can be
+// told to forget a list of those, and NVIDIA's refuses a cl_mem where it once had one.
+void Kernel::forget_svm_pointers(const backend::LaunchKernel& launch,
+                                 std::span<const Operand> operands) {
+  const bool has_indirect = !launch.indirect(operands).empty();
+  bool is_stale = std::exchange(had_indirect_, has_indirect) && !has_indirect;
+  for (std::size_t index = 0; index < launch.argument_count; ++index) {
+    const bool has_pointer = svm_pointer(operands[index]) != nullptr;
+    is_stale |= had_pointer_[index] && !has_pointer;
+    had_pointer_[index] = has_pointer;
+  }
+  if (is_stale) kernel_.reset(create(operation_, api().clCreateKernel, program_, symbol_.c_str()));
 }
 
 void Kernel::declare_indirect(std::span<const Operand> operands) {
@@ -68,16 +85,11 @@ void Kernel::declare_indirect(std::span<const Operand> operands) {
     void* address = operand.memory == nullptr ? operand.pointer : operand.memory->address(0);
     if (address != nullptr) addresses.push_back(address);
   }
-  if (!addresses.empty()) {
-    check(api().clSetKernelExecInfo(kernel_.get(), CL_KERNEL_EXEC_INFO_SVM_PTRS,
-                                    addresses.size() * sizeof(void*),
-                                    static_cast<void*>(addresses.data())),
-          operation_);
-  } else if (has_indirect_) {
-    // The driver remembers the last list, whose memory may be gone, and may refuse an empty one.
-    kernel_.reset(create(operation_, api().clCreateKernel, program_, symbol_.c_str()));
-  }
-  has_indirect_ = !addresses.empty();
+  if (addresses.empty()) return;
+  check(api().clSetKernelExecInfo(kernel_.get(), CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                                  addresses.size() * sizeof(void*),
+                                  static_cast<void*>(addresses.data())),
+        operation_);
 }
 
 EventHandle Kernel::enqueue(cl_command_queue queue, const backend::LaunchKernel& launch,
@@ -93,6 +105,7 @@ EventHandle Kernel::enqueue(cl_command_queue queue, const backend::LaunchKernel&
   // The driver keeps a released buffer until the commands that use it are done.
   std::vector<MemoryHandle> sub_buffers;
   const std::lock_guard lock(mutex_);
+  forget_svm_pointers(launch, operands);
   declare_indirect(launch.indirect(operands));
   for (cl_uint index = 0; index < launch.argument_count; ++index) {
     const cl_int status = set_argument(index, operands[index], sub_buffers);

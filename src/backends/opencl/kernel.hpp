@@ -20,6 +20,8 @@ class Kernel final : public backend::Kernel {
  private:
   cl_int set_argument(cl_uint index, const backend::Operand& operand,
                       std::vector<MemoryHandle>& sub_buffers);
+  void forget_svm_pointers(const backend::LaunchKernel& launch,
+                           std::span<const backend::Operand> operands);
   void declare_indirect(std::span<const backend::Operand> operands);
 
   cl_program program_;
@@ -29,7 +31,8 @@ class Kernel final : public backend::Kernel {
   KernelProperties properties_;
   // A cl_kernel holds its arguments, so setting them and enqueueing must be one step.
   std::mutex mutex_;
-  bool has_indirect_ = false;
+  std::vector<bool> had_pointer_;
+  bool had_indirect_ = false;
 };
 
 }  // namespace stoker::opencl

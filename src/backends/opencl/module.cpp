@@ -1,10 +1,10 @@
 #include "backends/opencl/module.hpp"
 
 #include <algorithm>
-#include <array>
+#include <sstream>
 
 #include "backends/opencl/kernel.hpp"
-#include "formats/c_types.hpp"
+#include "backends/opencl/signatures.hpp"
 #include "support/error.hpp"
 
 namespace stoker::opencl {
@@ -45,80 +45,50 @@ class Program final : public backend::Module {
 };
 
 std::string build_log(const Context& context, cl_program program) {
-  return query_text(api().clGetProgramBuildInfo, program, context.device, CL_PROGRAM_BUILD_LOG);
-}
-
-std::string build_flags(const Context& context, const formats::TranslationUnit& unit) {
-  std::string flags = "-cl-kernel-arg-info ";
-  // By default OpenCL allows errors of several ulps where NumPy and CUDA round correctly.
-  const auto floats =
-      query<cl_device_fp_config>(api().clGetDeviceInfo, context.device, CL_DEVICE_SINGLE_FP_CONFIG);
-  if ((floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
-    flags += "-cl-fp32-correctly-rounded-divide-sqrt ";
+  std::istringstream lines(
+      query_text(api().clGetProgramBuildInfo, program, context.device, CL_PROGRAM_BUILD_LOG));
+  std::string log;
+  for (std::string line; std::getline(lines, line);) {
+    // NVIDIA's compiler says this of every kernel.
+    if (line.find("so overriding noinline attribute") == std::string::npos) log += line + '\n';
   }
-  return flags + join(unit.flags, " ");
+  return std::string(trim(log));
 }
 
-ProgramHandle compile_source(const Context& context, const formats::TranslationUnit& unit) {
-  const char* text = unit.code.c_str();
-  const std::size_t length = unit.code.size();
-  ProgramHandle program(
-      create("build", api().clCreateProgramWithSource, context.context, 1, &text, &length));
-  const cl_int status = api().clBuildProgram(program.get(), 1, &context.device,
-                                             build_flags(context, unit).c_str(), nullptr, nullptr);
+ProgramHandle built(const Context& context, ProgramHandle program, std::string_view name,
+                    const std::string& flags) {
+  const cl_int status =
+      api().clBuildProgram(program.get(), 1, &context.device, flags.c_str(), nullptr, nullptr);
   if (status != CL_SUCCESS) {
-    fail(ErrorCode::build_failed, "cannot build '{}' for {} ({}):\n{}", unit.name,
+    fail(ErrorCode::build_failed, "cannot build '{}' for {} ({}):\n{}", name,
          context.properties.name, status_name(status), build_log(context, program.get()));
   }
   return program;
 }
 
-Extent required_block(const Context& context, cl_kernel kernel) {
-  const auto block = query<std::array<std::size_t, 3>>(
-      api().clGetKernelWorkGroupInfo, kernel, context.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
-  return block[0] == 0 ? Extent{} : Extent{block[0], block[1], block[2]};
-}
-
-formats::DeclaredParameter declared_parameter(cl_kernel kernel, cl_uint index) {
-  using Space = formats::DeclaredParameter::Space;
-  const auto info = api().clGetKernelArgInfo;
-  Space space = Space::none;
-  switch (query<cl_uint>(info, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER)) {
-    case CL_KERNEL_ARG_ADDRESS_GLOBAL: space = Space::global; break;
-    case CL_KERNEL_ARG_ADDRESS_CONSTANT: space = Space::constant; break;
-    case CL_KERNEL_ARG_ADDRESS_LOCAL: space = Space::local; break;
-    default: break;
+ProgramHandle compile_source(const Context& context, const formats::TranslationUnit& unit) {
+  std::string flags = join(unit.flags, " ");
+  // By default OpenCL allows errors of several ulps where NumPy and CUDA round correctly.
+  const auto floats =
+      query<cl_device_fp_config>(api().clGetDeviceInfo, context.device, CL_DEVICE_SINGLE_FP_CONFIG);
+  if ((floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
+    flags += " -cl-fp32-correctly-rounded-divide-sqrt";
   }
-  const auto qualifiers =
-      query<cl_kernel_arg_type_qualifier>(info, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER);
-  return {.name = query_text(info, kernel, index, CL_KERNEL_ARG_NAME),
-          .type = query_text(info, kernel, index, CL_KERNEL_ARG_TYPE_NAME),
-          .space = space,
-          .is_const = (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0};
-}
-
-std::vector<Signature> read_signatures(const Context& context, cl_program program,
-                                       const formats::TypeNames& types) {
-  cl_uint count = 0;
-  check(api().clCreateKernelsInProgram(program, 0, nullptr, &count), "listing kernels");
-  if (count == 0) return {};
-  std::vector<cl_kernel> created(count);
-  check(api().clCreateKernelsInProgram(program, count, created.data(), nullptr), "listing kernels");
-  const std::vector<KernelHandle> kernels(created.begin(), created.end());
-
-  std::vector<Signature> signatures;
-  for (const KernelHandle& handle : kernels) {
-    cl_kernel kernel = handle.get();
-    Signature& signature = signatures.emplace_back();
-    signature.name = query_text(api().clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
-    signature.symbol = signature.name;
-    signature.required_block = required_block(context, kernel);
-    const auto parameters = query<cl_uint>(api().clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
-    for (cl_uint index = 0; index < parameters; ++index) {
-      signature.parameters.push_back(types.parameter(declared_parameter(kernel, index)));
-    }
+  const auto compile = [&](const std::string& all_flags) {
+    const char* text = unit.code.c_str();
+    const std::size_t length = unit.code.size();
+    return built(context,
+                 ProgramHandle(create("build", api().clCreateProgramWithSource, context.context, 1,
+                                      &text, &length)),
+                 unit.name, all_flags);
+  };
+  try {
+    return compile(flags + " -cl-kernel-arg-info");
+  } catch (const Error& error) {
+    // With that flag, NVIDIA's compiler makes bad PTX for a kernel with no parameters.
+    if (std::string_view(error.what()).find("Parsing error near '}'") == std::string::npos) throw;
+    return compile(flags);
   }
-  return signatures;
 }
 
 // OpenCL has no query for the size of a struct parameter, and drivers read past a short argument.
@@ -132,7 +102,7 @@ void measure_structs(const Context& context, formats::TranslationUnit unit,
       if (parameter.kind != ParameterKind::bytes || parameter.size != 0) continue;
       unit.code += fmt::format(
           "\n__kernel __attribute__((reqd_work_group_size(sizeof({}), 1, 1))) "
-          "void stoker_size_{}(void) {{}}\n",
+          "void stoker_size_{}(int unused) {{}}\n",
           parameter.type, unknown.size());
       unknown.push_back(&parameter);
     }
@@ -151,7 +121,7 @@ void measure_structs(const Context& context, formats::TranslationUnit unit,
 std::unique_ptr<backend::Module> build_program(const Context& context,
                                                const formats::TranslationUnit& unit) {
   ProgramHandle program = compile_source(context, unit);
-  backend::ModuleInfo info{read_signatures(context, program.get(), formats::TypeNames(unit.code)),
+  backend::ModuleInfo info{read_signatures(context, program.get(), unit.code),
                            build_log(context, program.get())};
   // Where this fails, the sizes are left for the driver to check.
   ignoring_errors([&] { measure_structs(context, unit, info.signatures); });
@@ -164,9 +134,8 @@ std::unique_ptr<backend::Module> load_program(const Context& context, const std:
   const std::size_t size = binary.size();
   ProgramHandle program(create("loading a binary", api().clCreateProgramWithBinary, context.context,
                                1, &context.device, &size, &bytes, nullptr));
-  check(api().clBuildProgram(program.get(), 1, &context.device, "", nullptr, nullptr),
-        "loading a binary");
-  return std::make_unique<Program>(context, std::move(program), std::move(info));
+  return std::make_unique<Program>(
+      context, built(context, std::move(program), "a cached kernel", ""), std::move(info));
 }
 
 }  // namespace stoker::opencl
