@@ -2,6 +2,7 @@ find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_path(SPIRV_INCLUDE_DIR spirv/unified1/spirv.core.grammar.json REQUIRED)
 
 set(missing_backend STATUS)
 if(STOKER_REQUIRE_ALL_BACKENDS)
@@ -10,6 +11,10 @@ endif()
 
 # Drivers are opened at run time, so only their headers are needed here.
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+find_path(LEVEL_ZERO_INCLUDE_DIR level_zero/ze_ddi.h)
+if(NOT LEVEL_ZERO_INCLUDE_DIR)
+  message(STATUS "Stoker: no Level Zero; it needs the headers of API 1.4 or newer (libze-dev)")
+endif()
 
 if(STOKER_WITH_CUDA)
   find_path(CUDA_INCLUDE_DIR cuda.h

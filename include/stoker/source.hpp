@@ -8,9 +8,9 @@
 
 namespace stoker {
 
-enum class Language { opencl_c, cuda, ptx, cubin };
+enum class Language { opencl_c, cuda, ptx, cubin, spirv };
 
-/// "OpenCL C", "CUDA C++", "PTX" or "cubin".
+/// "OpenCL C", "CUDA C++", "PTX", "cubin" or "SPIR-V".
 std::string_view name_of(Language language);
 
 /// Kernel code in memory: text, or the bytes of a binary.

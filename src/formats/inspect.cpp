@@ -2,6 +2,7 @@
 #include "formats/declarations.hpp"
 #include "formats/includes.hpp"
 #include "formats/preprocessor.hpp"
+#include "formats/spirv.hpp"
 #include "support/error.hpp"
 
 namespace stoker {
@@ -36,6 +37,7 @@ std::vector<Signature> inspect(const Source& source, const BuildOptions& options
   const formats::TranslationUnit unit = formats::prepare(source, options);
   if (unit.language == Language::ptx) return formats::read_ptx(unit.code, unit.name);
   if (unit.language == Language::cubin) return formats::read_cubin(unit.code, unit.name);
+  if (unit.language == Language::spirv) return formats::read_spirv(unit.code, unit.name).kernels;
   if (unit.language == Language::opencl_c) {
     return declared_signatures(
         preprocess(unit.code, Preprocessing::strict, formats::opencl_version_macros),

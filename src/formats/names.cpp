@@ -46,7 +46,7 @@ DType parse_dtype(std::string_view name) {
 }
 
 std::string_view name_of(Language language) {
-  constexpr std::array names{"OpenCL C", "CUDA C++", "PTX", "cubin"};
+  constexpr std::array names{"OpenCL C", "CUDA C++", "PTX", "cubin", "SPIR-V"};
   return names.at(static_cast<std::size_t>(language));
 }
 

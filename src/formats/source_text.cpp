@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/spirv.hpp"
 #include "stoker/source.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -16,13 +17,14 @@ struct Extension {
   Language language;
 };
 
-constexpr std::array<Extension, 7> extensions{{{".cl", Language::opencl_c},
+constexpr std::array<Extension, 8> extensions{{{".cl", Language::opencl_c},
                                                {".ocl", Language::opencl_c},
                                                {".opencl", Language::opencl_c},
                                                {".cu", Language::cuda},
                                                {".cuh", Language::cuda},
                                                {".ptx", Language::ptx},
-                                               {".cubin", Language::cubin}}};
+                                               {".cubin", Language::cubin},
+                                               {".spv", Language::spirv}}};
 
 }  // namespace
 
@@ -33,7 +35,9 @@ Source read_source(const std::filesystem::path& path) {
                                                        known->language == Language::cuda);
   std::string code =
       read_file(path, is_source ? formats::max_source_size : formats::max_binary_size);
-  if (code.starts_with("\177ELF")) return {Language::cubin, std::move(code), path};
+  if (code.starts_with("\177ELF") && extension != ".spv")
+    return {Language::cubin, std::move(code), path};
+  if (formats::is_spirv(code)) return {Language::spirv, std::move(code), path};
   if (known == extensions.end()) {
     bad_input("cannot tell the language of '{}'; a kernel file's name ends in one of {}",
               path.string(), join(extensions, ", ", &Extension::name));

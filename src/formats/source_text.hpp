@@ -9,7 +9,7 @@ namespace stoker::formats {
 
 /// For OpenCL C or CUDA C++, with all that it includes.
 inline constexpr std::size_t max_source_size = 32 * mib;
-/// For PTX or a cubin.
+/// For PTX, a cubin or SPIR-V.
 inline constexpr std::size_t max_binary_size = 512 * mib;
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";

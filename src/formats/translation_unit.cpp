@@ -130,7 +130,7 @@ TranslationUnit prepare(const Source& source, const BuildOptions& options) {
   TranslationUnit unit;
   unit.language = source.language;
   unit.name = source.path.string();
-  if (source.language == Language::ptx || source.language == Language::cubin) {
+  if (source.language != Language::opencl_c && source.language != Language::cuda) {
     prepare_compiled(source, options, unit);
   } else {
     prepare_source(source, options, unit);
