@@ -13,7 +13,8 @@ endif()
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 find_path(LEVEL_ZERO_INCLUDE_DIR level_zero/ze_ddi.h)
 if(NOT LEVEL_ZERO_INCLUDE_DIR)
-  message(STATUS "Stoker: no Level Zero; it needs the headers of API 1.4 or newer (libze-dev)")
+  message(${missing_backend}
+          "Stoker: no Level Zero; it needs the headers of API 1.4 or newer (libze-dev)")
 endif()
 
 if(STOKER_WITH_CUDA)

@@ -18,65 +18,70 @@
 
 namespace stoker::opencl {
 
-#define STOKER_OPENCL_1_2_FUNCTIONS(X) \
-  X(clBuildProgram)                    \
-  X(clCreateBuffer)                    \
-  X(clCreateCommandQueue)              \
-  X(clCreateContext)                   \
-  X(clCreateKernel)                    \
-  X(clCreateKernelsInProgram)          \
-  X(clCreateProgramWithBinary)         \
-  X(clCreateProgramWithSource)         \
-  X(clCreateSubBuffer)                 \
-  X(clCreateUserEvent)                 \
-  X(clEnqueueBarrierWithWaitList)      \
-  X(clEnqueueCopyBuffer)               \
-  X(clEnqueueFillBuffer)               \
-  X(clEnqueueMapBuffer)                \
-  X(clEnqueueMarkerWithWaitList)       \
-  X(clEnqueueMigrateMemObjects)        \
-  X(clEnqueueNDRangeKernel)            \
-  X(clEnqueueReadBuffer)               \
-  X(clEnqueueUnmapMemObject)           \
-  X(clEnqueueWriteBuffer)              \
-  X(clFinish)                          \
-  X(clFlush)                           \
-  X(clGetCommandQueueInfo)             \
-  X(clGetContextInfo)                  \
-  X(clGetDeviceIDs)                    \
-  X(clGetDeviceInfo)                   \
-  X(clGetEventInfo)                    \
-  X(clGetEventProfilingInfo)           \
-  X(clGetKernelArgInfo)                \
-  X(clGetKernelInfo)                   \
-  X(clGetKernelWorkGroupInfo)          \
-  X(clGetMemObjectInfo)                \
-  X(clGetPlatformIDs)                  \
-  X(clGetPlatformInfo)                 \
-  X(clGetProgramBuildInfo)             \
-  X(clGetProgramInfo)                  \
-  X(clReleaseCommandQueue)             \
-  X(clReleaseContext)                  \
-  X(clReleaseEvent)                    \
-  X(clReleaseKernel)                   \
-  X(clReleaseMemObject)                \
-  X(clReleaseProgram)                  \
-  X(clRetainCommandQueue)              \
-  X(clRetainContext)                   \
-  X(clRetainMemObject)                 \
-  X(clSetEventCallback)                \
-  X(clSetKernelArg)                    \
-  X(clSetUserEventStatus)              \
+#define STOKER_OPENCL_1_2_FUNCTIONS(X)        \
+  X(clBuildProgram)                           \
+  X(clCreateBuffer)                           \
+  X(clCreateCommandQueue)                     \
+  X(clCreateContext)                          \
+  X(clCreateKernel)                           \
+  X(clCreateKernelsInProgram)                 \
+  X(clCreateProgramWithBinary)                \
+  X(clCreateProgramWithSource)                \
+  X(clCreateSubBuffer)                        \
+  X(clCreateSubDevices)                       \
+  X(clCreateUserEvent)                        \
+  X(clEnqueueBarrierWithWaitList)             \
+  X(clEnqueueCopyBuffer)                      \
+  X(clEnqueueFillBuffer)                      \
+  X(clEnqueueMapBuffer)                       \
+  X(clEnqueueMarkerWithWaitList)              \
+  X(clEnqueueMigrateMemObjects)               \
+  X(clEnqueueNDRangeKernel)                   \
+  X(clEnqueueReadBuffer)                      \
+  X(clEnqueueUnmapMemObject)                  \
+  X(clEnqueueWriteBuffer)                     \
+  X(clFinish)                                 \
+  X(clFlush)                                  \
+  X(clGetCommandQueueInfo)                    \
+  X(clGetContextInfo)                         \
+  X(clGetDeviceIDs)                           \
+  X(clGetDeviceInfo)                          \
+  X(clGetEventInfo)                           \
+  X(clGetEventProfilingInfo)                  \
+  X(clGetExtensionFunctionAddressForPlatform) \
+  X(clGetKernelArgInfo)                       \
+  X(clGetKernelInfo)                          \
+  X(clGetKernelWorkGroupInfo)                 \
+  X(clGetMemObjectInfo)                       \
+  X(clGetPlatformIDs)                         \
+  X(clGetPlatformInfo)                        \
+  X(clGetProgramBuildInfo)                    \
+  X(clGetProgramInfo)                         \
+  X(clReleaseCommandQueue)                    \
+  X(clReleaseContext)                         \
+  X(clReleaseEvent)                           \
+  X(clReleaseKernel)                          \
+  X(clReleaseMemObject)                       \
+  X(clReleaseProgram)                         \
+  X(clRetainCommandQueue)                     \
+  X(clRetainContext)                          \
+  X(clRetainMemObject)                        \
+  X(clSetEventCallback)                       \
+  X(clSetKernelArg)                           \
+  X(clSetUserEventStatus)                     \
   X(clWaitForEvents)
 
 // Null with an old loader.
 #define STOKER_OPENCL_LATER_FUNCTIONS(X) \
+  X(clCreateProgramWithIL)               \
   X(clEnqueueSVMMemFill)                 \
   X(clEnqueueSVMMemcpy)                  \
+  X(clGetKernelSubGroupInfo)             \
   X(clSVMAlloc)                          \
   X(clSVMFree)                           \
   X(clSetKernelArgSVMPointer)            \
-  X(clSetKernelExecInfo)
+  X(clSetKernelExecInfo)                 \
+  X(clSetProgramSpecializationConstant)
 
 struct Api {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration cannot take them.
