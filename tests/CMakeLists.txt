@@ -35,3 +35,6 @@ set_tests_properties(conformance_plain_gpu PROPERTIES ENVIRONMENT
   "OPENCL_LAYERS=$<TARGET_FILE:plain_gpu_layer>;STOKER_TEST_DEVICES=opencl;STOKER_TEST_PLAIN_GPU=1")
 
 add_subdirectory(cli)
+if(TARGET ze_stoker)
+  add_subdirectory(ze_driver)
+endif()
