@@ -20,7 +20,7 @@ add_dependencies(ze_driver_tests ze_stoker)
 
 set(environment
   ZE_ENABLE_ALT_DRIVERS=$<TARGET_FILE:ze_stoker> OCL_ICD_VENDORS=${STOKER_DEPS_DIR}/vendors
-  ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1 ZE_ENABLE_HANDLE_LIFETIME=1
+  ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1
   ZEL_ENABLE_BASIC_LEAK_CHECKER=1)
 set(current_loader LD_LIBRARY_PATH=${STOKER_DEPS_DIR}/loader/lib STOKER_TEST_CURRENT_LOADER=1)
 
@@ -31,11 +31,12 @@ function(stoker_add_driver_test name)
     ENVIRONMENT "${environment};${ARGN}" FAIL_REGULAR_EXPRESSION "LEAK" SKIP_RETURN_CODE 77)
 endfunction()
 
-# Each loader runs in each mode, and both directly and through its own wrappers.
-# Loader 1.8 leaves the log of a failed build unwrapped, and then crashes on it.
-stoker_add_driver_test(system_loader STOKER_ZE_STRICT=0 ZE_ENABLE_LOADER_INTERCEPT=1
-  GTEST_FILTER=-ZeModule.Logs*)
+# Each loader runs in each mode, and both directly and through its own wrappers. Loader 1.8's
+# wrappers and loader 1.33's handle check both lose the log of a failed build.
+set(no_failed_builds GTEST_FILTER=-ZeModule.LogsWhyItIsRefused)
+set(intercept ZE_ENABLE_LOADER_INTERCEPT=1)
+stoker_add_driver_test(system_loader STOKER_ZE_STRICT=0 ${intercept} ${no_failed_builds})
 stoker_add_driver_test(system_loader_strict STOKER_ZE_STRICT=1)
-stoker_add_driver_test(current_loader STOKER_ZE_STRICT=0 ${current_loader})
+stoker_add_driver_test(current_loader STOKER_ZE_STRICT=0 ${current_loader} ${intercept})
 stoker_add_driver_test(current_loader_strict
-  STOKER_ZE_STRICT=1 ZE_ENABLE_LOADER_INTERCEPT=1 ${current_loader})
+  STOKER_ZE_STRICT=1 ${current_loader} ZE_ENABLE_HANDLE_LIFETIME=1 ${no_failed_builds})
