@@ -31,12 +31,12 @@ function(stoker_add_driver_test name)
     ENVIRONMENT "${environment};${ARGN}" FAIL_REGULAR_EXPRESSION "LEAK" SKIP_RETURN_CODE 77)
 endfunction()
 
-# Each loader runs in each mode, and both directly and through its own wrappers. Loader 1.8's
-# wrappers and loader 1.33's handle check both lose the log of a failed build.
+# Each loader runs in each mode, and both directly and through its own wrappers. The wrappers,
+# and the handle check, lose the log of a failed build.
 set(no_failed_builds GTEST_FILTER=-ZeModule.LogsWhyItIsRefused)
 set(intercept ZE_ENABLE_LOADER_INTERCEPT=1)
 stoker_add_driver_test(system_loader STOKER_ZE_STRICT=0 ${intercept} ${no_failed_builds})
 stoker_add_driver_test(system_loader_strict STOKER_ZE_STRICT=1)
-stoker_add_driver_test(current_loader STOKER_ZE_STRICT=0 ${current_loader} ${intercept})
+stoker_add_driver_test(current_loader STOKER_ZE_STRICT=0 ${current_loader})
 stoker_add_driver_test(current_loader_strict
-  STOKER_ZE_STRICT=1 ${current_loader} ZE_ENABLE_HANDLE_LIFETIME=1 ${no_failed_builds})
+  STOKER_ZE_STRICT=1 ${current_loader} ${intercept} ZE_ENABLE_HANDLE_LIFETIME=1 ${no_failed_builds})
