@@ -4,6 +4,8 @@ find_package(nlohmann_json 3.10 REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(SPIRV_INCLUDE_DIR spirv/unified1/spirv.core.grammar.json REQUIRED)
 
+set(STOKER_DEPS_DIR ${PROJECT_SOURCE_DIR}/build/deps CACHE PATH "Where the scripts install test tools")
+
 set(missing_backend STATUS)
 if(STOKER_REQUIRE_ALL_BACKENDS)
   set(missing_backend SEND_ERROR)

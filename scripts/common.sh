@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # Tools that are not Debian packages go here.
-deps="${STOKER_DEPS:-$PWD/build/deps}"
+deps="${STOKER_DEPS_DIR:-$PWD/build/deps}"
 
 # Installs those of these Debian packages that are missing.
 install_packages() {
@@ -34,14 +34,15 @@ install_python_packages() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build libfmt-dev nlohmann-json3-dev libcli11-dev libxxhash-dev \
-    opencl-c-headers pocl-opencl-icd spirv-headers libze-dev
+    opencl-c-headers spirv-headers libze-dev pocl-opencl-icd spirv-headers libze-dev
 }
 
 install_test_packages() {
   install_build_packages
-  install_packages libgtest-dev python3-numpy python3-pytest
+  install_packages libgtest-dev python3-numpy python3-pytest python3-pip intel-opencl-icd
+  scripts/ze-runtimes "$deps"
 }
 
 configure() {
-  cmake --preset "$@" | sed -n 's/^-- Stoker: //p'
+  cmake --preset "$@" -DSTOKER_DEPS_DIR="$deps" | sed -n 's/^-- Stoker: //p'
 }

@@ -25,6 +25,10 @@ if(STOKER_HAS_CUDA)
   target_include_directories(conformance_tests SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
   target_compile_definitions(conformance_tests PRIVATE STOKER_HAS_CUDA)
 endif()
+if(LEVEL_ZERO_INCLUDE_DIR)
+  target_include_directories(conformance_tests SYSTEM PRIVATE ${LEVEL_ZERO_INCLUDE_DIR})
+  target_compile_definitions(conformance_tests PRIVATE STOKER_HAS_LEVEL_ZERO)
+endif()
 add_test(NAME conformance COMMAND conformance_tests)
 
 # The same suite on the CPU made to look like a GPU, which reaches the code that only GPUs run.
@@ -34,7 +38,10 @@ add_test(NAME conformance_plain_gpu COMMAND conformance_tests)
 set_tests_properties(conformance_plain_gpu PROPERTIES ENVIRONMENT
   "OPENCL_LAYERS=$<TARGET_FILE:plain_gpu_layer>;STOKER_TEST_DEVICES=opencl;STOKER_TEST_PLAIN_GPU=1")
 
+add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run.sh ${PROJECT_BINARY_DIR})
+
 add_subdirectory(cli)
 if(TARGET ze_stoker)
   add_subdirectory(ze_driver)
+  include(level_zero.cmake)
 endif()

@@ -36,7 +36,7 @@ class Kernel {
 class Module {
  public:
   const std::vector<Signature>& signatures() const;
-  /// By name, or by symbol where C++ overloads share a name.
+  /// By name or symbol. In SPIR-V, also by a part of a name that only one kernel has.
   Kernel kernel(std::string_view name) const;
   /// The module's only kernel. Throws, with their names, if there are several.
   Kernel kernel() const;

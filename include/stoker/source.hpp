@@ -28,6 +28,7 @@ struct BuildOptions {
   /// Passed to the compiler, one option to a string.
   std::vector<std::string> flags{};
   /// Defined before the first line. A value may hold anything but a line break.
+  /// For SPIR-V these set specialisation constants, by name or id.
   std::map<std::string, std::string> macros{};
   std::vector<std::filesystem::path> include_dirs{};
   /// Headers in memory, by the name that `#include` gives. They are found before any file.

@@ -3,25 +3,23 @@
 #include "backends/backend.hpp"
 #include "support/error.hpp"
 
-namespace stoker::opencl {
-std::vector<backend::DriverAndDevices> discover();
-backend::Device* adopt(NativeDevice native, std::span<backend::Device* const> known);
-}  // namespace stoker::opencl
-
-namespace stoker::cuda {
-#ifdef STOKER_HAS_CUDA
-std::vector<backend::DriverAndDevices> discover();
-backend::Device* adopt(NativeDevice native, std::span<backend::Device* const> known);
-#else
-static std::vector<backend::DriverAndDevices> discover() {
-  fail(ErrorCode::unsupported,
-       "this build has no CUDA back end; install the CUDA 12 or 13 toolkit and build again");
-}
-static constexpr auto adopt = nullptr;  // Never called for a back end with no driver.
-#endif
-}  // namespace stoker::cuda
+#define STOKER_DECLARE_BACKEND(name)                                                    \
+  namespace stoker::name {                                                              \
+  std::vector<backend::DriverAndDevices> discover();                                    \
+  backend::Device* adopt(NativeDevice native, std::span<backend::Device* const> known); \
+  }
+STOKER_DECLARE_BACKEND(cuda)
+STOKER_DECLARE_BACKEND(level_zero)
+STOKER_DECLARE_BACKEND(opencl)
 
 namespace stoker::backend {
+namespace {
+
+[[maybe_unused]] std::vector<DriverAndDevices> not_built(const char* needs) {
+  fail(ErrorCode::unsupported, "this build lacks the back end; install {} and build again", needs);
+}
+
+}  // namespace
 
 std::vector<KernelTimes> Device::kernel_times(std::span<const KernelTicks> records) {
   using std::chrono::nanoseconds;
@@ -35,8 +33,18 @@ std::vector<KernelTimes> Device::kernel_times(std::span<const KernelTicks> recor
 }
 
 std::span<const Backend> backends() {
-  static constexpr std::array all{Backend{"cuda", cuda::discover, cuda::adopt},
-                                  Backend{"opencl", opencl::discover, opencl::adopt}};
+  static constexpr std::array all{
+#ifdef STOKER_HAS_CUDA
+      Backend{"cuda", cuda::discover, cuda::adopt},
+#else
+      Backend{"cuda", [] { return not_built("the CUDA 12 or 13 toolkit"); }, nullptr},
+#endif
+#ifdef STOKER_HAS_LEVEL_ZERO
+      Backend{"level_zero", level_zero::discover, level_zero::adopt},
+#else
+      Backend{"level_zero", [] { return not_built("libze-dev"); }, nullptr},
+#endif
+      Backend{"opencl", opencl::discover, opencl::adopt}};
   return all;
 }
 

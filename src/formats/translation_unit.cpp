@@ -5,6 +5,7 @@
 
 #include "formats/includes.hpp"
 #include "formats/source_text.hpp"
+#include "formats/spirv.hpp"
 #include "formats/tokens.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
@@ -88,11 +89,12 @@ void check_size(const Source& source, std::size_t limit) {
 
 void prepare_compiled(const Source& source, const BuildOptions& options, TranslationUnit& unit) {
   check_size(source, max_binary_size);
-  if (!options.macros.empty()) {
+  if (!options.macros.empty() && unit.language != Language::spirv) {
     bad_input("cannot define {} in '{}': {} is already compiled, so it takes no macros",
               options.macros.begin()->first, unit.name, name_of(unit.language));
   }
   unit.code = unit.language == Language::ptx ? plain_text(source.code, unit.name) : source.code;
+  if (!options.macros.empty()) unit.code = with_constants(unit.code, unit.name, options.macros);
   unit.flags = options.flags;
   unit.fingerprint = hash_of({name_of(unit.language), unit.code, join(unit.flags, "\n")});
 }

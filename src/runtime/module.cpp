@@ -51,11 +51,17 @@ Kernel Module::kernel(std::string_view name) const {
     if (all[index].symbol == name) return kernel_at(state_, index);
     if (all[index].name == name) named.push_back(index);
   }
+  // SYCL's names are long, so any part will do.
+  if (named.empty() && state_->language == Language::spirv) {
+    for (std::size_t index = 0; index < all.size(); ++index) {
+      if (all[index].name.find(name) != std::string::npos) named.push_back(index);
+    }
+  }
   if (named.empty()) {
     bad_input("'{}' has no kernel '{}'; it has {}", state_->name, name, kernel_names(all));
   }
   if (named.size() > 1) {
-    bad_input("'{}' has {} kernels named '{}'; choose one by symbol: {}", state_->name,
+    bad_input("'{}' has {} kernels that match '{}'; choose one by symbol: {}", state_->name,
               named.size(), name, join(named, ", ", [&](std::size_t index) {
                 return fmt::format("{} for {}", all[index].symbol, to_string(all[index]));
               }));

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <random>
 #include <system_error>
 
@@ -106,5 +107,18 @@ void OutputFile::commit() {
 }
 
 void OutputFile::fail_to_write(int error) const { fail_on_file("write", path_, error); }
+
+ScratchFolder::ScratchFolder() {
+  std::error_code unusable;
+  const fs::path parent = fs::temp_directory_path(unusable);
+  std::string name = (unusable ? "/tmp" : parent) / "stoker-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) fail_on_file("make", name, errno);
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
 
 }  // namespace stoker

@@ -58,4 +58,18 @@ class OutputFile {
   std::unique_ptr<std::FILE, FileCloser> file_;
 };
 
+/// A new private folder, removed with its contents at the end of the scope.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
 }  // namespace stoker

@@ -10,7 +10,8 @@ TEST_P(Conformance, PropertiesDescribeAWorkingDevice) {
   EXPECT_FALSE(properties.name.empty());
   EXPECT_FALSE(properties.vendor.empty());
   EXPECT_NE(properties.vendor_id, 0U);
-  EXPECT_GT(properties.clock_mhz, 0U);
+  // Intel's CPU runtime does not know the clock of another maker's processor.
+  EXPECT_TRUE(properties.clock_mhz > 0 || properties.type == sk::DeviceType::cpu);
   EXPECT_GT(properties.compute_units, 0U);
   EXPECT_GT(properties.timer_resolution_ns, 0);
   EXPECT_GE(properties.total_memory, properties.max_allocation);

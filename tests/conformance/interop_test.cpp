@@ -37,7 +37,8 @@ TEST_P(Conformance, BuffersAndEventsCrossBetweenDevices) {
   EXPECT_TRUE(sk::adopt_context(device.backend(), device.native()) == device);
   std::vector<sk::Device> others = sk::devices();
   std::erase(others, device);
-  others.push_back(in_another_context(device));
+  // level_zero_test.cpp does this for Level Zero.
+  if (device.backend() != "level_zero") others.push_back(in_another_context(device));
   for (const sk::Device& other : others) {
     SCOPED_TRACE(other.id());
     const sk::Buffer here = upload(ramp(100'000));

@@ -106,6 +106,24 @@ TEST_P(Conformance, AllocationsHaveTheAlignmentAskedFor) {
   }
 }
 
+TEST_P(Conformance, ABufferOverFourGigabytesIsAddressedInFull) {
+  constexpr std::size_t size = 4 * sk::gib + 4096;
+  if (device.properties().max_allocation < size) GTEST_SKIP() << "this device cannot hold one";
+  {
+    // Only its ends are touched, so a CPU device needs no memory for the rest.
+    const sk::Buffer data = device.allocate(size);
+    const sk::Buffer first = data.sub(0, 4096);
+    const sk::Buffer last = data.sub(size - 4096, 4096);
+    queue.zero(first);
+    queue.zero(last);
+    const sk::Kernel mark = compile("kernel void k(global int* p, ulong at) { p[at] = 1; }");
+    queue.launch(mark, {.global = {1}}, data, size / sizeof(int) - 1);
+    EXPECT_EQ(download<int>(first), Ints(1024, 0));
+    EXPECT_EQ(download<int>(last).back(), 1);
+  }
+  device.pool().trim();
+}
+
 TEST_P(Conformance, EmptyBuffersAreOrdinary) {
   const sk::Buffer none = upload(Ints{});
   queue.zero(none);

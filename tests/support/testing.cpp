@@ -1,6 +1,5 @@
 #include "support/testing.hpp"
 
-#include <cstdlib>
 #include <fstream>
 
 namespace fs = std::filesystem;
@@ -26,19 +25,8 @@ testing::AssertionResult fails_with(sk::ErrorCode code,
   return testing::AssertionFailure() << "nothing was thrown";
 }
 
-TemporaryFolder::TemporaryFolder() {
-  std::string name = (fs::temp_directory_path() / "stoker-test-XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
-  path_ = name;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
 fs::path TemporaryFolder::write(const fs::path& name, std::string_view contents) const {
-  fs::path file = path_ / name;
+  fs::path file = path() / name;
   fs::create_directories(file.parent_path());
   std::ofstream(file, std::ios::binary) << contents;
   return file;

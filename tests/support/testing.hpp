@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <filesystem>
 #include <functional>
 #include <initializer_list>
@@ -9,8 +10,14 @@
 #include <string_view>
 
 #include "stoker/error.hpp"
+#include "support/files.hpp"
 
 namespace sk = stoker;
+
+/// For a test whose tool is missing. CI installs every tool, so there it is a failure.
+#define SKIP_EXCEPT_IN_CI(reason)                       \
+  if (std::getenv("CI") != nullptr) FAIL() << (reason); \
+  GTEST_SKIP() << (reason)
 
 /// Succeeds if `action` throws an Error with this code, whose message holds each of `words`.
 testing::AssertionResult fails_with(sk::ErrorCode code,
@@ -23,18 +30,8 @@ inline testing::AssertionResult refuses(std::initializer_list<std::string_view> 
   return fails_with(sk::ErrorCode::bad_input, words, action);
 }
 
-/// A new folder, removed with its contents at the end of the scope.
-class TemporaryFolder {
+class TemporaryFolder : public sk::ScratchFolder {
  public:
-  TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-
-  const std::filesystem::path& path() const { return path_; }
   /// Writes a file, and any folders above it, and returns its path.
   std::filesystem::path write(const std::filesystem::path& name, std::string_view contents) const;
-
- private:
-  std::filesystem::path path_;
 };

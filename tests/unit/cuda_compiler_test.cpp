@@ -2,7 +2,6 @@
 
 #include "backends/cuda/compiler.hpp"
 #include "formats/cuda_binaries.hpp"
-#include "ops/elementwise/program.hpp"
 #include "ops/kernels.hpp"
 #include "support/opencl_c_samples.hpp"
 #include "support/testing.hpp"
@@ -17,7 +16,7 @@ class Nvrtc : public testing::Test {
     try {
       sk::cuda::compiler_identity(sk::Language::cuda);
     } catch (const sk::Error& error) {
-      GTEST_SKIP() << error.what();
+      SKIP_EXCEPT_IN_CI(error.what());
     }
   }
 
@@ -171,53 +170,6 @@ TEST_F(Nvrtc, ADamagedCubinIsReadWithinItsBounds) {
     } catch (const sk::Error& error) {
       ASSERT_EQ(error.code(), sk::ErrorCode::bad_input);
     }
-  }
-}
-
-using MacroValues = std::map<std::string, std::string>;
-
-MacroValues elementwise_macros() {
-  using sk::ops::Access;
-  sk::ops::Program program{
-      .arrays = {{0}, {1, sk::DType::float64}}, .scalars = {}, .statements = {}};
-  program.statements = "VECTOR(float) result = exp(input1) + CONVERT(float, input2);";
-  const std::string accesses{static_cast<char>(Access::aligned), static_cast<char>(Access::dense),
-                             static_cast<char>(Access::strided)};
-  return kernel_macros(program, sk::DType::float32,
-                       {.rank = 2, .width = 4, .share = 4, .accesses = accesses});
-}
-
-// The conformance suite builds every variant, but only where there is a GPU.
-TEST_F(Nvrtc, CompilesTheBuiltInKernels) {
-  const std::map<std::string, MacroValues> macros_by_file{
-      {"elementwise.cl", elementwise_macros()},
-      {"matmul/dot.cl", {{"TEAM", "32"}, {"GROUP", "256"}}},
-      {"matmul/tiled.cl",
-       {{"TILE", "64"},
-        {"DOWN", "1"},
-        {"ACROSS", "1"},
-        {"DEPTH", "16"},
-        {"ALIGNED", "1"},
-        {"A_ALONG_K", "1"},
-        {"B_ALONG_K", "0"}}},
-      {"softmax/across.cl", {{"WIDTH", "4"}, {"RANK", "2"}}},
-      {"softmax/along.cl",
-       {{"TEAM", "64"},
-        {"PIECES", "2"},
-        {"GROUP", "256"},
-        {"WIDTH", "4"},
-        {"RANK", "2"},
-        {"DENSE", "1"},
-        {"SPLIT", "0"},
-        {"CPU", "0"}}}};
-  for (const auto& [file, code] : sk::kernel_files()) {
-    if (!file.ends_with(".cl") || has(file, "cpu_")) continue;
-    ASSERT_TRUE(macros_by_file.contains(file)) << "list the macros of " << file << " here";
-    sk::BuildOptions options{.macros = macros_by_file.at(file), .headers = sk::kernel_files()};
-    options.macros.emplace("REAL", "float");
-    const CompiledImage compiled = build({.code = code, .path = file}, options);
-    EXPECT_FALSE(compiled.info.signatures.empty()) << file;
-    EXPECT_EQ(compiled.info.log, "") << file;
   }
 }
 

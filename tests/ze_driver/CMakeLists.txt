@@ -1,5 +1,4 @@
 # Tests of the driver in raw Level Zero calls. scripts/ze-runtimes installs what they need.
-set(STOKER_DEPS_DIR ${PROJECT_SOURCE_DIR}/build/deps CACHE PATH "The folder of scripts/ze-runtimes")
 
 find_library(LEVEL_ZERO_LOADER ze_loader)
 if(NOT LEVEL_ZERO_LOADER)

@@ -3,6 +3,7 @@
 #include "backends/opencl/memory.hpp"
 #include "backends/opencl/module.hpp"
 #include "backends/opencl/queue.hpp"
+#include "backends/opencl/spirv_support.hpp"
 #include "support/error.hpp"
 #include "support/lazy.hpp"
 
@@ -50,7 +51,10 @@ class Device final : public backend::Device {
     return make_queue(context(), QueueHandle(queue));
   }
 
-  bool accepts(Language language) const override { return language == Language::opencl_c; }
+  bool accepts(Language language) const override {
+    return language == Language::opencl_c ||
+           (language == Language::spirv && spirv_support(device_).version.major != 0);
+  }
 
   std::string compiler_identity(Language /*language*/) override {
     auto* const platform =

@@ -5,6 +5,8 @@
 
 #include "backends/opencl/kernel.hpp"
 #include "backends/opencl/signatures.hpp"
+#include "backends/opencl/spirv_support.hpp"
+#include "backends/spirv.hpp"
 #include "support/error.hpp"
 
 namespace stoker::opencl {
@@ -91,6 +93,19 @@ ProgramHandle compile_source(const Context& context, const formats::TranslationU
   }
 }
 
+std::unique_ptr<backend::Module> build_spirv(const Context& context,
+                                             const formats::TranslationUnit& unit) {
+  backend::CheckedSpirv spirv =
+      backend::check_spirv(unit.code, unit.name, spirv_support(context.device), context.properties);
+  ProgramHandle program =
+      built(context,
+            ProgramHandle(create("build", api().clCreateProgramWithIL, context.context,
+                                 spirv.bytes.data(), spirv.bytes.size())),
+            unit.name, join(unit.flags, " "));
+  backend::ModuleInfo info{std::move(spirv.signatures), build_log(context, program.get())};
+  return std::make_unique<Program>(context, std::move(program), std::move(info));
+}
+
 // OpenCL has no query for the size of a struct parameter, and drivers read past a short argument.
 // The one number that it does report from a source is a required group size, so a second build
 // puts each sizeof there.
@@ -120,6 +135,7 @@ void measure_structs(const Context& context, formats::TranslationUnit unit,
 
 std::unique_ptr<backend::Module> build_program(const Context& context,
                                                const formats::TranslationUnit& unit) {
+  if (unit.language == Language::spirv) return build_spirv(context, unit);
   ProgramHandle program = compile_source(context, unit);
   backend::ModuleInfo info{read_signatures(context, program.get(), unit.code),
                            build_log(context, program.get())};

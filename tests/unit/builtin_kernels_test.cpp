@@ -1,0 +1,92 @@
+// Compiles the portable kernels for hardware that is not here. The conformance suite builds every
+// variant, but only for the devices that it finds.
+
+#include "backends/cuda/compiler.hpp"
+#include "backends/level_zero/ocloc.hpp"
+#include "ops/elementwise/program.hpp"
+#include "ops/kernels.hpp"
+#include "support/testing.hpp"
+
+namespace {
+
+using MacroValues = std::map<std::string, std::string>;
+
+MacroValues elementwise_macros() {
+  using sk::ops::Access;
+  sk::ops::Program program{.arrays = {{0}, {1}}, .scalars = {}, .statements = {}};
+  program.statements = "VECTOR(float) result = exp(input1) + CONVERT(float, input2);";
+  const std::string accesses{static_cast<char>(Access::aligned), static_cast<char>(Access::dense),
+                             static_cast<char>(Access::strided)};
+  return kernel_macros(program, sk::DType::float32,
+                       {.rank = 2, .width = 4, .share = 4, .accesses = accesses});
+}
+
+std::vector<sk::formats::TranslationUnit> builtin_units() {
+  const std::map<std::string, MacroValues> macros_by_file{
+      {"elementwise.cl", elementwise_macros()},
+      {"matmul/cpu_packed.cl",
+       {{"WIDTH", "4"}, {"ROWS", "6"}, {"VECTORS", "2"}, {"DEPTH", "64"}, {"PANELS", "2"}}},
+      {"matmul/cpu_vector.cl", {{"WIDTH", "4"}, {"MOST_ROWS", "64"}}},
+      {"matmul/dot.cl", {{"TEAM", "32"}, {"GROUP", "256"}}},
+      {"matmul/tiled.cl",
+       {{"TILE", "64"},
+        {"DOWN", "1"},
+        {"ACROSS", "1"},
+        {"DEPTH", "16"},
+        {"ALIGNED", "1"},
+        {"A_ALONG_K", "1"},
+        {"B_ALONG_K", "0"}}},
+      {"softmax/across.cl", {{"WIDTH", "4"}, {"RANK", "2"}}},
+      {"softmax/along.cl",
+       {{"TEAM", "64"},
+        {"PIECES", "2"},
+        {"GROUP", "256"},
+        {"WIDTH", "4"},
+        {"RANK", "2"},
+        {"DENSE", "1"},
+        {"SPLIT", "0"},
+        {"CPU", "0"}}}};
+  std::vector<sk::formats::TranslationUnit> units;
+  for (const auto& [file, code] : sk::kernel_files()) {
+    if (!file.ends_with(".cl")) continue;
+    if (!macros_by_file.contains(file))
+      throw std::logic_error("list the macros of " + file + " here");
+    sk::BuildOptions options{.macros = macros_by_file.at(file), .headers = sk::kernel_files()};
+    options.macros.emplace("REAL", "float");
+    units.push_back(sk::formats::prepare({.code = code, .path = file}, options));
+  }
+  return units;
+}
+
+TEST(BuiltinKernels, CompileWithNvrtc) {
+  try {
+    sk::cuda::compiler_identity(sk::Language::cuda);
+  } catch (const sk::Error& error) {
+    SKIP_EXCEPT_IN_CI(error.what());
+  }
+  for (const sk::formats::TranslationUnit& unit : builtin_units()) {
+    if (unit.name.find("cpu_") != std::string::npos) continue;
+    const sk::cuda::CompiledImage compiled = sk::cuda::compile(unit, 90);
+    EXPECT_FALSE(compiled.info.signatures.empty()) << unit.name;
+    EXPECT_EQ(compiled.info.log, "") << unit.name;
+  }
+}
+
+class IntelGpu : public testing::TestWithParam<std::string> {};
+
+TEST_P(IntelGpu, OclocCompilesEveryBuiltinKernel) {
+  try {
+    sk::level_zero::ocloc_identity();
+  } catch (const sk::Error& error) {
+    SKIP_EXCEPT_IN_CI(error.what());
+  }
+  for (const sk::formats::TranslationUnit& unit : builtin_units()) {
+    const auto compiled = run_ocloc(unit, GetParam(), sk::level_zero::OclocStage::native);
+    EXPECT_TRUE(compiled.binary.starts_with("\177ELF")) << unit.name;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, IntelGpu, testing::Values("tgllp", "dg2", "pvc"),
+                         [](const auto& target) { return target.param; });
+
+}  // namespace
