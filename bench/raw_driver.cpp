@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "library.hpp"
+#include "raw_level_zero.hpp"
 
 namespace race {
 namespace {
@@ -55,8 +56,11 @@ const Library& opencl() {
 
 bool is_cuda(const sk::Device& device) { return device.backend() == "cuda"; }
 
+bool is_opencl(const sk::Device& device) { return device.backend() == "opencl"; }
+bool is_level_zero(const sk::Device& device) { return device.backend() == "level_zero"; }
+
 void* handle_of(const sk::Array& array) {
-  return is_cuda(array.device()) ? array.buffer().address() : array.buffer().native().handle;
+  return is_opencl(array.device()) ? array.buffer().native().handle : array.buffer().address();
 }
 
 using Handles = std::array<void*, 3>;
@@ -120,7 +124,7 @@ void make_cuda_current(const sk::Device& device) {
 
 sk::Array in_driver_memory(const sk::Array& array) {
   const sk::Device device = array.device();
-  if (is_cuda(device)) return array.copy();
+  if (!is_opencl(device)) return array.copy();
   constexpr std::uint64_t read_write = 1;
   const std::size_t size = array.buffer().size();
   void* const memory =
@@ -132,18 +136,28 @@ sk::Array in_driver_memory(const sk::Array& array) {
 
 std::function<void()> raw_add(const sk::Array& a, const sk::Array& b, const sk::Array& c) {
   const sk::Device device = a.device();
-  return (is_cuda(device) ? cuda_add : opencl_add)(
-      device, {handle_of(a), handle_of(b), handle_of(c)}, static_cast<std::uint32_t>(c.size()));
+  auto* add = is_cuda(device) ? cuda_add : opencl_add;
+  if constexpr (has_level_zero) add = is_level_zero(device) ? level_zero_add : add;
+  return add(device, {handle_of(a), handle_of(b), handle_of(c)},
+             static_cast<std::uint32_t>(c.size()));
 }
 
 void raw_write(const sk::Array& to, std::span<const std::byte> from) {
-  if (!is_cuda(to.device())) return opencl_transfer("clEnqueueWriteBuffer", to, from.data());
+  if constexpr (has_level_zero) {
+    if (is_level_zero(to.device()))
+      return level_zero_copy(to.device(), handle_of(to), from.data(), from.size());
+  }
+  if (is_opencl(to.device())) return opencl_transfer("clEnqueueWriteBuffer", to, from.data());
   cuda().call("cuMemcpyHtoDAsync_v2", handle_of(to), from.data(), from.size(),
               to.device().queue().native());
 }
 
 void raw_read(std::span<std::byte> to, const sk::Array& from) {
-  if (!is_cuda(from.device())) return opencl_transfer("clEnqueueReadBuffer", from, to.data());
+  if constexpr (has_level_zero) {
+    if (is_level_zero(from.device()))
+      return level_zero_copy(from.device(), to.data(), handle_of(from), to.size());
+  }
+  if (is_opencl(from.device())) return opencl_transfer("clEnqueueReadBuffer", from, to.data());
   cuda().call("cuMemcpyDtoHAsync_v2", to.data(), handle_of(from), to.size(),
               from.device().queue().native());
 }

@@ -2,13 +2,17 @@ find_package(CLI11 2.1 REQUIRED)
 
 add_executable(stoker_cli
   apply.cpp check.cpp devices.cpp inspect.cpp json.cpp kernel_arguments.cpp main.cpp numbers.cpp
-  run.cpp shared.cpp)
+  run.cpp shared.cpp ze.cpp)
 target_link_libraries(stoker_cli PRIVATE
-  stoker::stoker fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
+  stoker::stoker fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_compile_definitions(stoker_cli PRIVATE STOKER_VERSION="${PROJECT_VERSION}")
 # These two run once and are slow to optimise.
 set_source_files_properties(json.cpp main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(stoker_cli PROPERTIES OUTPUT_NAME stoker INSTALL_RPATH $ORIGIN/${to_library})
+target_compile_definitions(stoker_cli PRIVATE STOKER_BIN_TO_LIB="${to_library}")
+if(TARGET ze_stoker)
+  add_dependencies(stoker_cli ze_stoker)
+endif()
 install(TARGETS stoker_cli)

@@ -44,5 +44,7 @@ void check_command(const CommonOptions& common);
 void apply_command(const CommonOptions& common, const ApplyOptions& options);
 void inspect_command(const CommonOptions& common, const KernelFile& file);
 void run_command(const CommonOptions& common, const RunOptions& options);
+/// Replaces this process with a program and its arguments.
+[[noreturn]] void ze_command(std::vector<std::string> words);
 
 }  // namespace stoker::cli

@@ -18,6 +18,8 @@ Json json_of(const Extent& extent) {
 
 Json json_of(const ListedDevice& listed) {
   const DeviceProperties& device = listed.device.properties();
+  Json sub_devices = Json::array();
+  for (const Device& part : listed.device.sub_devices()) sub_devices.push_back(part.id());
   return {{"id", listed.device.id()},
           {"name", device.name},
           {"backend", listed.device.backend()},
@@ -41,7 +43,9 @@ Json json_of(const ListedDevice& listed) {
           {"max_grid", json_of(device.max_grid)},
           {"float16", device.float16},
           {"float64", device.float64},
-          {"unified_memory", device.unified_memory}};
+          {"unified_memory", device.unified_memory},
+          {"emulated", device.emulated},
+          {"sub_devices", sub_devices}};
 }
 
 Json json_of(const CheckedResult& result) {

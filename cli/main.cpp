@@ -21,6 +21,8 @@ std::vector<std::string> marked_words(std::span<char*> words) {
   std::vector<std::string> marked;
   bool after_dashes = false;
   for (const std::string_view word : words) {
+    // All that follows the program of `ze` is that program's.
+    if (marked.size() > 1 && marked[0] == "ze") after_dashes = true;
     if (word == "--" && !std::exchange(after_dashes, true)) continue;
     const bool is_positional = after_dashes || word.starts_with("-.") || word == "-inf";
     marked.push_back(std::string(is_positional ? 1 : 0, positional_mark).append(word));
@@ -61,8 +63,8 @@ void add_kernel_file(CLI::App& command, KernelFile& file) {
   const auto add_repeated = [&](const char* name, const char* type, const char* help, auto take) {
     command.add_option(name)->description(help)->type_name(type)->take_all()->each(take);
   };
-  add_words(command, "PATH", file.path, "A .cl, .cu, .ptx or .cubin file")->required();
-  add_repeated("--const", "NAME=VALUE", "Define a macro; may be repeated",
+  add_words(command, "PATH", file.path, "A .cl, .cu, .ptx, .cubin or .spv file")->required();
+  add_repeated("--const", "NAME=VALUE", "Set a macro or specialisation constant; may be repeated",
                [&file](const std::string& text) {
                  const std::size_t equals = text.find('=');
                  if (equals == std::string::npos)
@@ -95,6 +97,7 @@ class CommandLine {
                     [this] { inspect_command(common_, inspected_); }),
         inspected_);
     add_run();
+    add_ze();
   }
 
   int execute(std::vector<std::string> words) {
@@ -171,12 +174,23 @@ class CommandLine {
     });
   }
 
+  void add_ze() {
+    CLI::App& command =
+        *app_.add_subcommand("ze", "Run a Level Zero program with our driver over OpenCL added");
+    command.footer(
+        "Examples:\n  stoker ze ./my_program --size 4\n"
+        "  STOKER_ZE_STRICT=1 stoker ze stoker check --device level_zero");
+    command.callback([this] { action_ = [this] { ze_command(program_); }; });
+    add_words(command, "PROGRAM", program_, "The program and its arguments")->required();
+  }
+
   CLI::App app_{"Runs compute kernels on any device.", "stoker"};
   std::function<void()> action_;
   CommonOptions common_;
   ApplyOptions apply_;
   KernelFile inspected_;
   RunOptions run_;
+  std::vector<std::string> program_;
 };
 
 }  // namespace

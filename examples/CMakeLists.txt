@@ -1,3 +1,7 @@
 # Outside this tree, put find_package(stoker REQUIRED) before these lines.
-add_executable(own_kernel own_kernel.cpp)
-target_link_libraries(own_kernel PRIVATE stoker::stoker)
+file(GLOB examples CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS examples)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE stoker::stoker)
+endforeach()

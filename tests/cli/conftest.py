@@ -63,5 +63,27 @@ def example():
 
 
 @pytest.fixture
+def bin_dir():
+    return BIN
+
+
+@pytest.fixture
+def spirv():
+    return ROOT / "tests" / "fixtures" / "spirv"
+
+
+@pytest.fixture
+def spirv_runtime(monkeypatch):
+    """Makes the only OpenCL driver one that takes SPIR-V."""
+    vendors = Path(os.environ.get("STOKER_DEPS_DIR", ROOT / "build" / "deps")) / "vendors"
+    if not vendors.is_dir() or not (BIN.parent / "lib" / "libze_stoker.so").exists():
+        reason = "this needs the Level Zero driver and scripts/ze-runtimes"
+        assert "CI" not in os.environ, reason
+        pytest.skip(reason)
+    monkeypatch.setenv("OCL_ICD_VENDORS", str(vendors))
+    monkeypatch.setenv("STOKER_ZE_STRICT", "1")
+
+
+@pytest.fixture
 def scale():
     return ROOT / "examples" / "scale.cl"
