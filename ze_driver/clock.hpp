@@ -18,6 +18,10 @@ using Deadline = std::optional<Clock::time_point>;
 
 Deadline deadline_after(std::uint64_t nanoseconds);
 
+inline std::uint64_t host_timestamp(Clock::time_point time) {
+  return std::chrono::nanoseconds(time.time_since_epoch()).count();
+}
+
 /// The counter behind every timestamp of every device. It follows the host's clock.
 struct Timer {
   std::chrono::nanoseconds tick;

@@ -60,7 +60,8 @@ void* Context::allocate(ze_memory_type_t type, Device* device, std::size_t size,
     refuse(ZE_RESULT_ERROR_UNSUPPORTED_SIZE, "cannot allocate {} bytes; sizes run from 1 to {}",
            size, limit);
   }
-  if (alignment != 0 && (!std::has_single_bit(alignment) || alignment > max_alignment)) {
+  // Like Intel's driver, this leaves it to the validation layer to insist on a power of two.
+  if (alignment > (std::has_single_bit(alignment) ? max_alignment : page_size())) {
     refuse(ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT, "the alignment {} is no power of two up to {}",
            alignment, max_alignment);
   }

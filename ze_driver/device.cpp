@@ -2,6 +2,7 @@
 
 #include "clock.hpp"
 #include "driver.hpp"
+#include "memory.hpp"
 #include "strict.hpp"
 #include "support/numbers.hpp"
 #include "support/ze_identity.hpp"
@@ -54,11 +55,14 @@ Device::Device(Driver& driver, cl_device_id id, Device* parent, std::size_t inde
     : driver_(driver),
       id_(id),
       parent_(parent),
+      shown_parent_(parent),
       index_(index),
       identity_(parent != nullptr ? parent->identity_
                                   : text(CL_DEVICE_NAME) + ", " + text(CL_DRIVER_VERSION)),
       max_allocation_(query<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE)),
       local_memory_(query<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE)) {
+  // An allocation takes whole pages, and one more to align its start.
+  max_allocation_ = (max_allocation_ / page_size() - 1) * page_size();
   // Intel's GPUs go beyond this only with the relaxed-limits extension.
   if (is_strict()) max_allocation_ = std::min(max_allocation_, 4 * gib);
   const auto sizes =
@@ -119,7 +123,7 @@ void Device::get_properties(ze_device_properties_t& properties) const {
   if (query<cl_bool>(CL_DEVICE_ERROR_CORRECTION_SUPPORT) == CL_TRUE) {
     properties.flags |= ZE_DEVICE_PROPERTY_FLAG_ECC;
   }
-  if (parent_ != nullptr) {
+  if (shown_parent_ != nullptr) {
     properties.flags |= ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE;
     properties.subdeviceId = saturate(index_);
   }
@@ -136,6 +140,11 @@ void Device::get_properties(ze_device_properties_t& properties) const {
   properties.timestampValidBits = properties.kernelTimestampValidBits = timer().valid_bits;
   write_uuid(properties.uuid.id, {identity_, std::to_string(root().index_),
                                   parent_ != nullptr ? std::to_string(index_) : ""});
+  // ze_event_query_kernel_timestamps_ext_properties_t, from API 1.6.
+  constexpr auto timestamp_kinds_type = static_cast<ze_structure_type_t>(0x10011);
+  if (auto* kinds = find_extension<OneWordExtension>(properties.pNext, timestamp_kinds_type)) {
+    kinds->value = ZE_BIT(0) | ZE_BIT(1);  // In ticks, and in the host's time.
+  }
   write_text(properties.name, std::string(ze_device_name_prefix) + text(CL_DEVICE_NAME));
 }
 
@@ -167,6 +176,14 @@ void Device::get_module_properties(ze_device_module_properties_t& properties) co
   properties.maxArgumentsSize = saturate(query<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE));
   properties.printfBufferSize = saturate(query<std::size_t>(CL_DEVICE_PRINTF_BUFFER_SIZE));
   write_uuid(properties.nativeKernelSupported.id, {identity_});
+  if (auto* atomics = find_extension<ze_float_atomic_ext_properties_t>(
+          properties.pNext, ZE_STRUCTURE_TYPE_FLOAT_ATOMIC_EXT_PROPERTIES)) {
+    // cl_ext_float_atomics is newer than some OpenCL headers. Its flags have the same bits.
+    constexpr cl_device_info single_query = 0x4231, double_query = 0x4232, half_query = 0x4233;
+    atomics->fp16Flags = saturate(query<cl_bitfield>(half_query));
+    atomics->fp32Flags = saturate(query<cl_bitfield>(single_query));
+    atomics->fp64Flags = saturate(query<cl_bitfield>(double_query));
+  }
 }
 
 void Device::get_queue_groups(std::uint32_t& count,
@@ -241,7 +258,7 @@ void Device::get_status() const { driver_.check_not_lost(); }
 
 void Device::get_timestamps(std::uint64_t& host, std::uint64_t& device) const {
   const Clock::time_point now = Clock::now();
-  host = std::chrono::nanoseconds(now.time_since_epoch()).count();
+  host = host_timestamp(now);
   device = timer().ticks_at(now);
 }
 

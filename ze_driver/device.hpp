@@ -33,6 +33,8 @@ class Device : public _ze_device_handle_t {
   cl_device_id id() const { return id_; }
   const Device& root() const { return parent_ != nullptr ? *parent_ : *this; }
   const std::vector<std::unique_ptr<Device>>& sub_devices() const { return sub_devices_; }
+  /// Makes a sub-device pass for a whole one.
+  void hide_parent() { shown_parent_ = nullptr; }
   /// Differs wherever native binaries may.
   const std::string& identity() const { return identity_; }
   std::size_t max_allocation() const { return max_allocation_; }
@@ -47,7 +49,7 @@ class Device : public _ze_device_handle_t {
   }
 
   void get_sub_devices(std::uint32_t& count, ze_device_handle_t* devices) const;
-  void get_root_device(ze_device_handle_t& device) const { device = parent_; }
+  void get_root_device(ze_device_handle_t& device) const { device = shown_parent_; }
   void get_properties(ze_device_properties_t& properties) const;
   void get_compute_properties(ze_device_compute_properties_t& properties) const;
   void get_module_properties(ze_device_module_properties_t& properties) const;
@@ -70,6 +72,7 @@ class Device : public _ze_device_handle_t {
   Driver& driver_;
   cl_device_id id_;
   Device* parent_;
+  Device* shown_parent_;
   std::size_t index_;
   std::string identity_;
   std::size_t max_allocation_;

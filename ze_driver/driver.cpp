@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "affinity.hpp"
 #include "clock.hpp"
 #include "engine.hpp"
 #include "support/ze_identity.hpp"
@@ -12,6 +13,8 @@ namespace {
 using opencl::api;
 
 constexpr std::array driver_extensions{
+    "ZE_extension_event_query_kernel_timestamps",
+    ZE_FLOAT_ATOMICS_EXT_NAME,
     ZE_GLOBAL_OFFSET_EXP_NAME,
     ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME,
 };
@@ -56,6 +59,7 @@ Driver::Driver(cl_platform_id platform, std::span<const cl_device_id> devices)
     members.push_back(id);
     for (const auto& part : device.sub_devices()) members.push_back(part->id());
   }
+  shown_devices_ = devices_to_show(devices_);
   const std::array<cl_context_properties, 3> properties{
       CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0};
   context_ = opencl::create("creating a context", api().clCreateContext, properties.data(),
@@ -64,10 +68,6 @@ Driver::Driver(cl_platform_id platform, std::span<const cl_device_id> devices)
 
 std::size_t Driver::max_allocation() const {
   return std::ranges::min_element(devices_, {}, &Device::max_allocation)->max_allocation();
-}
-
-void* Driver::find_function(const char* name) const {
-  return api().clGetExtensionFunctionAddressForPlatform(platform_, name);
 }
 
 void Driver::lose(std::string_view cause) {
@@ -100,9 +100,9 @@ void Driver::get_extensions(std::uint32_t& count,
 
 void Driver::get_last_error(const char*& description) const { description = last_error(); }
 
-void Driver::get_devices(std::uint32_t& count, ze_device_handle_t* devices) {
-  report_list(count, devices, devices_.size(),
-              [&](auto& device, auto index) { device = &devices_[index]; });
+void Driver::get_devices(std::uint32_t& count, ze_device_handle_t* devices) const {
+  report_list(count, devices, shown_devices_.size(),
+              [&](auto& device, auto index) { device = shown_devices_[index]; });
 }
 
 // Most programs ask for GPUs alone, and the point of this driver is to stand in for one.

@@ -20,7 +20,13 @@ class Driver : public _ze_driver_handle_t {
   bool has_svm(cl_device_svm_capabilities capability) const { return (svm_ & capability) != 0; }
   /// The least of its devices' limits.
   std::size_t max_allocation() const;
-  void* find_function(const char* name) const;
+  /// A function of an OpenCL extension. Refuses if the platform lacks it.
+  template <class Type>
+  Type* function(const char* name) const {
+    void* found = opencl::api().clGetExtensionFunctionAddressForPlatform(platform_, name);
+    if (found == nullptr) refuse(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "OpenCL lacks {}", name);
+    return reinterpret_cast<Type*>(found);
+  }
 
   /// After a command fails, later ones are skipped and every wait reports a lost device.
   void lose(std::string_view cause);
@@ -32,11 +38,12 @@ class Driver : public _ze_driver_handle_t {
   void get_ipc_properties(ze_driver_ipc_properties_t& properties) const;
   void get_extensions(std::uint32_t& count, ze_driver_extension_properties_t* extensions) const;
   void get_last_error(const char*& description) const;
-  void get_devices(std::uint32_t& count, ze_device_handle_t* devices);
+  void get_devices(std::uint32_t& count, ze_device_handle_t* devices) const;
 
  private:
   cl_platform_id platform_;
   std::deque<Device> devices_;
+  std::vector<Device*> shown_devices_;
   cl_context context_ = nullptr;
   cl_device_svm_capabilities svm_ = ~cl_device_svm_capabilities{0};
   std::atomic<const std::string*> cause_of_loss_{nullptr};

@@ -172,14 +172,17 @@ void Engine::run_deferred() {
 }
 
 void Engine::execute(const Command& command) {
+  const bool timed = command.signal && command.signal->is_timed();
+  const Clock::time_point start = timed ? Clock::now() : Clock::time_point();
   if (command.list) run_sequence(*command.list);
   std::optional<Interval> interval;
   attempt([&] {
     const auto work = [&] {
       if (command.work && !driver_.is_lost()) command.work(executor_);
     };
-    if (command.signal && command.signal->is_timed()) {
+    if (timed) {
       interval = executor_.measure(work);
+      if (command.list) interval->start = start;
       return;
     }
     work();

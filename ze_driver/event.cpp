@@ -1,5 +1,7 @@
 #include "event.hpp"
 
+#include <utility>
+
 #include "engine.hpp"
 
 namespace stoker::ze {
@@ -7,6 +9,8 @@ namespace {
 
 // ZE_EVENT_POOL_FLAG_KERNEL_MAPPED_TIMESTAMP, from API 1.6.
 constexpr ze_event_pool_flags_t mapped_timestamp_flag = ZE_BIT(3);
+// ZE_STRUCTURE_TYPE_COUNTER_BASED_EVENT_POOL_EXP_DESC, from API 1.8.
+constexpr auto counter_based_pool_type = static_cast<ze_structure_type_t>(0x20014);
 
 }  // namespace
 
@@ -24,6 +28,9 @@ void EventPool::create(Context& context, const ze_event_pool_desc_t& desc,
                        std::uint32_t device_count, ze_device_handle_t* devices,
                        ze_event_pool_handle_t& pool) {
   if (desc.count == 0) refuse(ZE_RESULT_ERROR_INVALID_SIZE, "a pool needs at least one event");
+  if (find_extension<const ze_base_desc_t>(desc.pNext, counter_based_pool_type) != nullptr) {
+    refuse(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "this driver has no counter-based events");
+  }
   for (ze_device_handle_t device : array_of(devices, device_count)) {
     context.check_has(object_of<Device>(device));
   }
@@ -50,6 +57,21 @@ bool Event::query_timestamp(ze_kernel_timestamp_result_t& result) const {
   check_timed();
   if (!query()) return false;
   result = timestamps_of(*signal());
+  return true;
+}
+
+// A command runs in one piece, however many sub-devices its device has.
+bool Event::query_timestamps(const Device& /*device*/, std::uint32_t& count,
+                             const TimestampBuffers* buffers) const {
+  check_timed();
+  const bool wants_count = std::exchange(count, 1) == 0 || buffers == nullptr;
+  if (wants_count) return true;
+  if (!query()) return false;
+  const Interval interval = signal()->interval();
+  const ze_kernel_timestamp_data_t host{host_timestamp(interval.start),
+                                        host_timestamp(interval.end)};
+  if (buffers->in_ticks != nullptr) *buffers->in_ticks = timestamps_of(*signal());
+  if (buffers->in_host_time != nullptr) *buffers->in_host_time = {host, host};
   return true;
 }
 

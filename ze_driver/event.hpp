@@ -35,6 +35,13 @@ struct EventPool : _ze_event_pool_handle_t {
                      ze_device_handle_t* devices, ze_event_pool_handle_t& pool);
 };
 
+/// ze_event_query_kernel_timestamps_results_ext_properties_t, from API 1.6.
+struct TimestampBuffers {
+  ze_base_properties_t base;
+  ze_kernel_timestamp_result_t* in_ticks;
+  ze_kernel_timestamp_result_t* in_host_time;
+};
+
 class Event : public _ze_event_handle_t, public Waitable {
  public:
   using Waitable::Waitable;
@@ -46,6 +53,8 @@ class Event : public _ze_event_handle_t, public Waitable {
 
   void host_signal() const { signal()->set(); }
   bool query_timestamp(ze_kernel_timestamp_result_t& result) const;
+  bool query_timestamps(const Device& device, std::uint32_t& count,
+                        const TimestampBuffers* buffers) const;
 };
 
 struct Fence : _ze_fence_handle_t, Waitable {

@@ -20,6 +20,24 @@ bool is_passed_as_address(ParameterKind kind) {
   return kind == ParameterKind::pointer || kind == ParameterKind::local;
 }
 
+bool is_integer_value(const Parameter& parameter) {
+  return !is_passed_as_address(parameter.kind) && parameter.dtype && is_integer(*parameter.dtype);
+}
+
+// OpenCL gives none for a program made from SPIR-V.
+std::string attributes_of(const Signature& kernel, const formats::SpirvModule& module) {
+  std::vector<std::string> attributes;
+  const auto add = [&](std::string_view name, const Extent& size) {
+    attributes.push_back(fmt::format("{}({},{},{})", name, size[0], size[1], size[2]));
+  };
+  if (kernel.required_block) add("reqd_work_group_size", kernel.required_block);
+  if (module.sub_group_sizes.contains(kernel.symbol)) {
+    attributes.push_back(
+        fmt::format("intel_reqd_sub_group_size({})", module.sub_group_sizes.at(kernel.symbol)));
+  }
+  return join(attributes, " ");
+}
+
 }  // namespace
 
 template <class T>
@@ -44,6 +62,7 @@ Kernel::Kernel(const Module& module, const Signature& signature)
     : device_(module.device()),
       signature_(signature),
       module_hash_(module.hash()),
+      attributes_(attributes_of(signature, module.contents())),
       is_set_(signature.parameters.size()) {
   launch_.function = std::make_shared<Function>();
   launch_.function->kernel.reset(opencl::create("creating a kernel", api().clCreateKernel,
@@ -106,19 +125,23 @@ void Kernel::set_argument(std::uint32_t index, std::size_t size, const void* val
   constexpr ze_result_t bad_size = ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE;
   require(slot.kind != ParameterKind::opaque, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
           "is an image, sampler or pipe, which this driver lacks");
-  const void* const null = nullptr;
+  char* target = &launch_.arguments[slot.offset];
   if (slot.kind == ParameterKind::local) {
     require(size <= UINT32_MAX, bad_size, "is over any device's local memory");
     // Level Zero takes a size of 0, and OpenCL does not.
     size = std::max<std::size_t>(size, 1);
-    value = &size;
+    std::memcpy(target, &size, sizeof size);
   } else if (slot.kind == ParameterKind::pointer && value == nullptr) {
-    value = static_cast<const void*>(&null);
+    std::memset(target, 0, slot.size);
   } else {
-    require(size == slot.size, bad_size, "has another size");
+    // Intel's driver widens an integer with zeros, and programs give a uint32_t for a size_t.
+    const bool widens = is_integer_value(signature_.parameters[index]) &&
+                        std::has_single_bit(size) && size < slot.size;
+    require(size == slot.size || widens, bad_size, "has another size");
     require(value != nullptr, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "needs a value");
+    std::memset(target, 0, slot.size);
+    std::memcpy(target, value, size);
   }
-  std::memcpy(&launch_.arguments[slot.offset], value, slot.size);
   is_set_[index] = true;
 }
 
@@ -169,9 +192,7 @@ void Kernel::get_indirect_access(ze_kernel_indirect_access_flags_t& flags) const
 }
 
 void Kernel::get_source_attributes(std::uint32_t& size, char** text) const {
-  report_text(size, text != nullptr ? *text : nullptr,
-              opencl::query_text(api().clGetKernelInfo, launch_.function->kernel.get(),
-                                 CL_KERNEL_ATTRIBUTES));
+  report_text(size, text != nullptr ? *text : nullptr, attributes_);
 }
 
 void Kernel::get_properties(ze_kernel_properties_t& properties) const {
@@ -204,13 +225,9 @@ void Kernel::get_properties(ze_kernel_properties_t& properties) const {
         narrow(query<std::size_t>(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE));
   }
   // ze_kernel_max_group_size_properties_ext_t, from API 1.5.
-  struct MaxGroupSize {
-    ze_base_properties_t base;
-    std::uint32_t items;
-  };
   constexpr auto max_group_size_type = static_cast<ze_structure_type_t>(0x10013);
-  if (auto* most = find_extension<MaxGroupSize>(properties.pNext, max_group_size_type)) {
-    most->items = narrow(max_group_items_);
+  if (auto* most = find_extension<OneWordExtension>(properties.pNext, max_group_size_type)) {
+    most->value = narrow(max_group_items_);
   }
 }
 

@@ -66,6 +66,7 @@ class Kernel : public _ze_kernel_handle_t {
   const Device& device_;
   Signature signature_;
   std::string module_hash_;
+  std::string attributes_;
   std::uint32_t required_sub_group_ = 0;
   std::size_t max_group_items_ = 0;
   std::size_t own_local_memory_ = 0;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <map>
+#include <numeric>
 #include <shared_mutex>
 
 #include "driver.hpp"
@@ -47,7 +48,9 @@ Allocation::Allocation(Driver& driver, Device* device, ze_memory_type_t type, st
       source_(takes_plain_pages(driver, type) ? Source::pages : Source::svm),
       id_(next_allocation_id++),
       size_(size) {
-  alignment = std::max(alignment, size >= huge_page ? huge_page : page_size());
+  const bool is_huge = source_ == Source::pages && size >= huge_page;
+  alignment = std::lcm(std::max<std::size_t>(alignment, 1), page_size());
+  if (is_huge && huge_page % alignment == 0) alignment = huge_page;
   // The spare page also keeps one allocation's end from being the start of the next.
   block_size_ = round_up(size, page_size()) + alignment;
   block_ = reserve();
@@ -57,7 +60,7 @@ Allocation::Allocation(Driver& driver, Device* device, ze_memory_type_t type, st
            "there is no room for {}", format_bytes(size));
   }
   start_ = reinterpret_cast<std::byte*>(round_up(address_of(block_), alignment));
-  if (source_ == Source::pages && size >= huge_page) madvise(start_, size, MADV_HUGEPAGE);
+  if (is_huge) madvise(start_, size, MADV_HUGEPAGE);
   guarded_ = is_strict() && type == ZE_MEMORY_TYPE_DEVICE &&
              (device->query<cl_device_type>(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
   protect(PROT_NONE);

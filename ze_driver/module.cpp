@@ -166,12 +166,9 @@ void Module::get_native_binary(std::size_t& size, std::uint8_t* bytes) const {
 }
 
 void Module::get_global_pointer(const char& name, std::size_t* size, void** pointer) const {
-  using Function = cl_int(cl_device_id, cl_program, const char*, std::size_t*, void**);
-  auto* find = reinterpret_cast<Function*>(
-      device_.driver().find_function("clGetDeviceGlobalVariablePointerINTEL"));
-  if (find == nullptr) {
-    refuse(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "this OpenCL driver hides global variables");
-  }
+  auto* find = device_.driver()
+                   .function<cl_int(cl_device_id, cl_program, const char*, std::size_t*, void**)>(
+                       "clGetDeviceGlobalVariablePointerINTEL");
   std::size_t found_size = 0;
   void* found = nullptr;
   if (find(device_.id(), program(), &name, &found_size, &found) != CL_SUCCESS) {
@@ -179,6 +176,17 @@ void Module::get_global_pointer(const char& name, std::size_t* size, void** poin
   }
   if (size != nullptr) *size = found_size;
   if (pointer != nullptr) *pointer = found;
+}
+
+void Module::get_function_pointer(const char& name, void*& pointer) const {
+  auto* find = device_.driver().function<cl_int(cl_device_id, cl_program, const char*, cl_ulong*)>(
+      "clGetDeviceFunctionPointerINTEL");
+  cl_ulong address = 0;
+  if (find(device_.id(), program(), &name, &address) != CL_SUCCESS || address == 0) {
+    refuse(ZE_RESULT_ERROR_INVALID_FUNCTION_NAME, "the module has no function '{}' to point to",
+           &name);
+  }
+  pointer = reinterpret_cast<void*>(address);
 }
 
 void Module::get_kernel_names(std::uint32_t& count, const char** names) const {

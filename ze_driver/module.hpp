@@ -29,6 +29,7 @@ class Module : public _ze_module_handle_t {
 
   void get_native_binary(std::size_t& size, std::uint8_t* bytes) const;
   void get_global_pointer(const char& name, std::size_t* size, void** pointer) const;
+  void get_function_pointer(const char& name, void*& pointer) const;
   void get_kernel_names(std::uint32_t& count, const char** names) const;
   void get_properties(ze_module_properties_t& properties) const;
 

@@ -79,6 +79,12 @@ Extension* find_extension(Void* next, ze_structure_type_t type) {
   return static_cast<Extension*>(next);
 }
 
+/// The layout of several extensions that are newer than the headers.
+struct OneWordExtension {
+  ze_base_properties_t base;
+  std::uint32_t value;
+};
+
 /// Fills an identifier from a hash of `parts`.
 void write_uuid(std::span<std::uint8_t, 16> uuid, std::initializer_list<std::string_view> parts);
 

@@ -144,7 +144,7 @@ void fill(ze_event_pool_dditable_t& table, Later /*later*/) {
   bind<destroy<EventPool>>(table.pfnDestroy);
 }
 
-void fill(ze_event_dditable_t& table, Later /*later*/) {
+void fill(ze_event_dditable_t& table, Later later) {
   bind<&Event::create>(table.pfnCreate);
   bind<destroy<Event>>(table.pfnDestroy);
   bind<&Event::host_signal>(table.pfnHostSignal);
@@ -152,6 +152,8 @@ void fill(ze_event_dditable_t& table, Later /*later*/) {
   bind_as<&Event::query, Event>(table.pfnQueryStatus);
   bind_as<&Event::reset, Event>(table.pfnHostReset);
   bind<&Event::query_timestamp>(table.pfnQueryKernelTimestamp);
+  later.add<&Event::query_timestamps, ze_event_handle_t, ze_device_handle_t, std::uint32_t*,
+            TimestampBuffers*>(6, 7);
 }
 
 void fill(ze_module_dditable_t& table, Later /*later*/) {
@@ -159,6 +161,7 @@ void fill(ze_module_dditable_t& table, Later /*later*/) {
   bind<destroy<Module>>(table.pfnDestroy);
   bind<&Module::get_native_binary>(table.pfnGetNativeBinary);
   bind<&Module::get_global_pointer>(table.pfnGetGlobalPointer);
+  bind<&Module::get_function_pointer>(table.pfnGetFunctionPointer);
   bind<&Module::get_kernel_names>(table.pfnGetKernelNames);
   bind<&Module::get_properties>(table.pfnGetProperties);
 }
@@ -184,6 +187,11 @@ void fill(ze_kernel_dditable_t& table, Later /*later*/) {
 
 void fill(ze_kernel_exp_dditable_t& table, Later /*later*/) {
   bind<&Kernel::set_global_offset>(table.pfnSetGlobalOffsetExp);
+}
+
+// Intel's conformance suite takes this result, and no other, to mean that there are no samplers.
+void fill(ze_sampler_dditable_t& table, Later /*later*/) {
+  table.pfnCreate = [](auto...) { return ZE_RESULT_ERROR_UNINITIALIZED; };
 }
 
 // ze_command_list_exp_dditable_t, from API 1.9.
