@@ -15,7 +15,11 @@ void apply_command(const CommonOptions& common, const ApplyOptions& options) {
     const std::optional<Scalar> number = parse_number(input);
     operands.push_back(number ? Operand(*number) : arrays.emplace_back(load_npy(device, input)));
   }
-  const Array result = chosen.apply(operands, {.queue = device.queue(), .axis = options.axis});
+  Options given{.queue = device.queue()};
+  for (const auto& [name, text] : options.attributes) {
+    attribute(name).set(given, text, [&](std::string_view path) { return load_npy(device, path); });
+  }
+  const Array result = chosen.apply(operands, given);
   output.write(result);
   output.commit();
   if (common.json) print_json(device, chosen.name, {options.output, result});

@@ -2,7 +2,7 @@
 
 // The commands, each in the file of its name. They print their results, and throw on failure.
 
-#include <optional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -20,7 +20,7 @@ struct ApplyOptions {
   std::string operation;
   std::vector<std::string> inputs;
   std::string output;
-  std::optional<int> axis;
+  std::map<std::string, std::string> attributes;
 };
 
 struct KernelFile {

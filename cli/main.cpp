@@ -24,18 +24,20 @@ std::vector<std::string> marked_words(std::span<char*> words) {
     // All that follows the program of `ze` is that program's.
     if (marked.size() > 1 && marked[0] == "ze") after_dashes = true;
     if (word == "--" && !std::exchange(after_dashes, true)) continue;
-    const bool is_positional = after_dashes || word.starts_with("-.") || word == "-inf";
+    const bool is_positional = after_dashes || word.starts_with("-.") || word.starts_with("-inf") ||
+                               word == "-nan" || word.starts_with("-0x");
     marked.push_back(std::string(is_positional ? 1 : 0, positional_mark).append(word));
   }
   return {marked.rbegin(), marked.rend()};
 }
 
+std::string unmarked(const std::string& word) {
+  return word.substr(word.starts_with(positional_mark) ? 1 : 0);
+}
+
 template <class Target>
 CLI::Option* add_words(CLI::App& command, const char* name, Target& target,
                        const std::string& help) {
-  const auto unmarked = [](const std::string& word) {
-    return word.substr(word.starts_with(positional_mark) ? 1 : 0);
-  };
   return command.add_option(name, target, help)->transform(unmarked)->type_name("");
 }
 
@@ -73,6 +75,19 @@ void add_kernel_file(CLI::App& command, KernelFile& file) {
                });
   add_repeated("-I,--include", "FOLDER", "Search this folder for includes; may be repeated",
                [&file](const std::string& text) { file.build.include_dirs.emplace_back(text); });
+}
+
+void add_attribute(CLI::App& command, const Attribute& row, ApplyOptions& apply) {
+  const std::string name(row.name);
+  const std::string help(row.help);
+  const auto keep = [name, &apply](const std::string& text) { apply.attributes[name] = text; };
+  if (row.form.empty()) {
+    command.add_flag_callback("--" + name, [keep] { keep("true"); }, help);
+  } else {
+    command.add_option_function<std::string>("--" + name, keep, help)
+        ->transform(unmarked)
+        ->type_name(std::string(row.form));
+  }
 }
 
 class CommandLine {
@@ -125,21 +140,22 @@ class CommandLine {
   }
 
   void add_apply() {
-    CLI::App& command = add_command("apply", "Apply a built-in operation to .npy files and numbers",
-                                    "  stoker apply matmul a.npy b.npy -o c.npy\n"
-                                    "  stoker apply add a.npy -1.5 -o b.npy\n"
-                                    "  stoker apply softmax a.npy --axis 0 -o p.npy",
-                                    [this] { apply_command(common_, apply_); });
+    CLI::App& command =
+        add_command("apply", "Apply a built-in operation to .npy files and numbers",
+                    "  stoker apply matmul a.npy b.npy -o c.npy\n"
+                    "  stoker apply add a.npy -1.5 -o b.npy\n"
+                    "  stoker apply softmax a.npy --axis 0 -o p.npy\n"
+                    "  stoker apply normal --shape 64x32 --seed 7 --dtype float16 -o w.npy",
+                    [this] { apply_command(common_, apply_); });
     std::string names;
     for (const Operation& row : operations())
       names += fmt::format("{}{}", names.empty() ? "" : ", ", row.name);
     add_words(command, "OP", apply_.operation, "One of " + names)->required();
-    add_words(command, "INPUT", apply_.inputs, "An .npy file or a number")->required();
+    add_words(command, "INPUT", apply_.inputs, "An .npy file or a number");
     command.add_option("-o,--output", apply_.output, "The file to write")
         ->type_name("OUT.npy")
         ->required();
-    command.add_option("--axis", apply_.axis, "For softmax; the default is the last")
-        ->type_name("N");
+    for (const Attribute& row : attributes()) add_attribute(command, row, apply_);
   }
 
   void add_run() {

@@ -1,49 +1,62 @@
 // Every element-wise kernel. Each work item computes SHARE consecutive elements, WIDTH at a time.
 //
-// The generator defines PARAMETERS, which name the arrays `array0`, `array1` and so on, and
-// EVALUATE, which READs the inputs, computes, and WRITEs the results.
+// Macros: those of layout.h, whose arrays are the outputs and then the inputs; those of program.h;
+// and Variant::macros().
 
-#include "vector.h"
+#include "program.h"
 
 #include "layout.h"
 
-// How an array is accessed along a row. It mirrors Access in elementwise/program.hpp.
+// How an array is accessed along a row. It mirrors Access in elementwise/variant.hpp.
 enum { ALIGNED, DENSE, REPEATED, STRIDED, STREAMED };
 
-#define STEP(array) layout.strides[array][RANK - 1]
-#define ADDRESS(i, access) \
-  (array##i + start[i] + column * (access == STRIDED ? STEP(i) : access != REPEATED))
+#define STEP(array, access) \
+  (access == STRIDED ? layout.strides[array][RANK - 1] : access != REPEATED)
+#define ADDRESS(pointer, array, access) (pointer + start[array] + column * STEP(array, access))
 
-#define READ(T, value, i, access)                                                         \
-  VECTOR(T) value;                                                                        \
-  if (access == REPEATED) {                                                               \
-    value = SPLAT(T, *ADDRESS(i, access));                                                \
-  } else if (access == STRIDED || count < WIDTH) {                                        \
-    GATHER(T, value, ADDRESS(i, access), (access == STRIDED ? STEP(i) : 1), count, (T)1); \
-  } else if (access == DENSE) {                                                           \
-    value = LOAD(ADDRESS(i, access));                                                     \
-  } else {                                                                                \
-    value = LOAD_ALIGNED(T, ADDRESS(i, access));                                          \
+#define READ_FROM(T, value, from, step, access)    \
+  VECTOR(T) value;                                 \
+  if (access == REPEATED) {                        \
+    value = SPLAT(T, *from);                       \
+  } else if (access == STRIDED || count < WIDTH) { \
+    GATHER(T, value, from, step, count, (T)1);     \
+  } else if (access == DENSE) {                    \
+    value = LOAD(from);                            \
+  } else {                                         \
+    value = LOAD_ALIGNED(T, from);                 \
   }
 
-#define WRITE(T, value, i, access)                                                   \
-  if (access == STRIDED || count < WIDTH) {                                          \
-    SCATTER(T, value, ADDRESS(i, access), (access == STRIDED ? STEP(i) : 1), count); \
-  } else if (access == DENSE) {                                                      \
-    STORE(value, ADDRESS(i, access));                                                \
-  } else if (access == STREAMED) {                                                   \
-    STREAM(T, value, ADDRESS(i, access));                                            \
-  } else {                                                                           \
-    STORE_ALIGNED(T, value, ADDRESS(i, access));                                     \
+#define WRITE_TO(T, value, to, step, access) \
+  if (access == STRIDED || count < WIDTH) {  \
+    SCATTER(T, value, to, step, count);      \
+  } else if (access == DENSE) {              \
+    STORE(value, to);                        \
+  } else if (access == STREAMED) {           \
+    STREAM(T, value, to);                    \
+  } else {                                   \
+    STORE_ALIGNED(T, value, to);             \
   }
+
+#define READ(i, type)                                                         \
+  READ_FROM(STORED(type), read##i, ADDRESS(in##i, RESULTS + i, IN_ACCESS##i), \
+            STEP(RESULTS + i, IN_ACCESS##i), IN_ACCESS##i)                    \
+  const VALUES(type) input##i = DECODE(type, read##i);
+
+#define WRITE(i, type)                                                         \
+  const VECTOR(STORED(OUT_TYPE##i)) written##i =                               \
+      ENCODE(OUT_TYPE##i, CAST(type, OUT_TYPE##i, result##i));                 \
+  WRITE_TO(STORED(OUT_TYPE##i), written##i, ADDRESS(out##i, i, OUT_ACCESS##i), \
+           STEP(i, OUT_ACCESS##i), OUT_ACCESS##i)
+
+#define EVALUATE FOR_INPUTS(READ) COMPUTE FOR_RESULTS(WRITE)
 
 // The commonest layout is one dense row from the start of each array. Its size is all that need be
 // passed, which shortens the launch.
 #if FLAT
-kernel void elementwise(ulong size, PARAMETERS) {
+kernel void elementwise(ulong size OUTPUT_PARAMETERS INPUT_PARAMETERS) {
   const Layout layout = {1, {(long)size}};
 #else
-kernel void elementwise(const Layout layout, PARAMETERS) {
+kernel void elementwise(const Layout layout OUTPUT_PARAMETERS INPUT_PARAMETERS) {
 #endif
   const ulong length = layout.shape[RANK - 1];
   // Rows are counted in whole vectors, so that no vector spans two of them.

@@ -1,5 +1,8 @@
 // Vectors of WIDTH elements, where WIDTH may be 1.
 
+#ifndef VECTOR_H
+#define VECTOR_H
+
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
@@ -62,4 +65,6 @@
 #define PREFETCH(from) __builtin_prefetch((const void*)(size_t)(from), 0, 2)
 #else
 #define PREFETCH(from)
+#endif
+
 #endif

@@ -40,7 +40,9 @@ set_tests_properties(conformance_plain_gpu PROPERTIES ENVIRONMENT
 
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run.sh ${PROJECT_BINARY_DIR})
 
+find_program(STOKER_PYTHON python3 DOC "A Python with pytest, NumPy 2 and ml_dtypes")
 add_subdirectory(cli)
+add_subdirectory(differential)
 if(TARGET ze_stoker)
   add_subdirectory(ze_driver)
   include(level_zero.cmake)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <ranges>
 #include <span>
@@ -54,8 +55,8 @@ class Array {
   /// not contiguous is refused.
   operator Argument() const;
 
-  /// The same elements in C order, with another shape, of which one size may be -1. It is a view
-  /// of a contiguous array and a copy of any other.
+  /// The same elements in C order, with another shape, of which one size may be -1. As in NumPy it
+  /// is a view where strides can express that, and otherwise a copy.
   Array reshape(const Shape& shape) const;
   /// A view with the axes reversed.
   Array transpose() const;
@@ -63,11 +64,15 @@ class Array {
   Array transpose(const Axes& axes) const;
   /// A view of part of one axis.
   Array slice(int axis, const Slice& range) const;
+  /// A view of one position along an axis, which it then lacks: NumPy's `x[index]` for axis 0.
+  Array at(std::ptrdiff_t index, int axis = 0) const;
   /// A view that repeats the elements by NumPy's broadcasting rule. Operations do not write to it.
   Array broadcast_to(const Shape& shape) const;
 
   /// A contiguous array with its own storage.
   Array copy() const;
+  /// A copy with another type, as stoker::astype makes.
+  Array astype(DType dtype) const;
 
   /// Waits, and copies the elements in C order to memory of the same type and size.
   template <Element T, std::size_t N>
@@ -109,6 +114,13 @@ class Array {
 /// A contiguous array that is not initialised, from Queue::allocate.
 Array empty(const Queue& queue, const Shape& shape, DType dtype = DType::float32);
 Array empty(const Device& device, const Shape& shape, DType dtype = DType::float32);
+
+/// Wraps the caller's memory with no copy. `first` is the device's address of the first element,
+/// and without `strides` the rest follow in C order. The memory must stay valid until `on_release`
+/// runs, as for Device::adopt_memory, or if there is none, until the work on it is done.
+Array from_pointer(const Device& device, void* first, DType dtype, const Shape& shape,
+                   const std::optional<Strides>& strides = {},
+                   std::function<void()> on_release = {});
 
 /// Copies elements in C order from ordinary memory, which the caller may reuse on return.
 Array from_bytes(const Device& device, std::span<const std::byte> bytes, const Shape& shape,

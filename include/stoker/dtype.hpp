@@ -52,6 +52,9 @@ std::string_view name_of(DType type);
 /// The inverse of name_of. Throws for any other name.
 DType parse_dtype(std::string_view name);
 
+/// NumPy's promotion: the smallest type that holds both. bfloat16 with float16 gives float32.
+DType promote_types(DType a, DType b);
+
 /// The DType of a C++ type, if it has one.
 template <class T>
 constexpr std::optional<DType> find_dtype() {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -15,7 +17,6 @@ namespace stoker {
 
 namespace ops {
 struct ExprNode;
-class Evaluator;
 }  // namespace ops
 
 /// A graph of element-wise operations on numbered inputs. It has no device, shape or type until a
@@ -31,8 +32,9 @@ class Expr {
   template <Number T>
   Expr(T constant) : Expr(Scalar(constant)) {}
 
-  /// An element-wise operation, which must outlive the graph as those in the table do.
-  Expr(const Operation& operation, const std::vector<Expr>& operands);
+  /// An element-wise operation, or a reduction, which nothing may then use. It must outlive the
+  /// graph, as those in the table do. Of the options, only its attributes may be set.
+  Expr(const Operation& operation, const std::vector<Expr>& operands, const Options& options = {});
 
  private:
   friend class Fused;
@@ -49,12 +51,20 @@ class Fused {
   /// speak of it by `name`.
   explicit Fused(const Expr& result, std::optional<std::size_t> arity = {},
                  std::string name = "fuse");
+  /// Several element-wise results of one kernel. All have the shape that the operands broadcast to.
+  explicit Fused(const std::vector<Expr>& results, std::optional<std::size_t> arity = {},
+                 std::string name = "fuse");
 
   /// Queues the kernel and returns its result, to whose shape the operands are broadcast.
   Array apply(std::span<const Operand> operands, const Options& options = {}) const;
   Array apply(std::initializer_list<Operand> operands, const Options& options = {}) const {
     return apply(std::span{operands}, options);
   }
+
+  /// apply() for any number of results. `outs` is empty, or stands for `options.out` with an array
+  /// for each result, of which any may be null.
+  std::vector<Array> apply_all(std::span<const Operand> operands, std::span<const Array> outs = {},
+                               const Options& options = {}) const;
 
   template <std::convertible_to<Operand>... Operands>
   Array operator()(const Operands&... operands) const {
@@ -63,15 +73,41 @@ class Fused {
 
  private:
   std::shared_ptr<const ops::Evaluator> evaluator_;
+  /// The reduction of the evaluator's result, if there is one.
+  std::shared_ptr<const ops::ExprNode> ending_;
+};
+
+/// A Fused whose call gives its N results, as in `auto [sum, product] = fused(x, y)`.
+template <std::size_t N>
+class FusedTuple : public Fused {
+ public:
+  using Fused::Fused;
+
+  template <std::convertible_to<Operand>... Operands>
+  std::array<Array, N> operator()(const Operands&... operands) const {
+    std::array<Array, N> results;
+    std::ranges::move(apply_all(std::array{Operand(operands)...}), results.begin());
+    return results;
+  }
 };
 
 namespace detail {
 
+template <class Results>
+auto make_fused(const Results& results, std::size_t arity) {
+  if constexpr (requires { std::tuple_size<Results>::value; }) {
+    const auto list = [](const auto&... each) { return std::vector<Expr>{Expr(each)...}; };
+    return FusedTuple<std::tuple_size_v<Results>>(std::apply(list, results), arity);
+  } else {
+    return Fused(results, arity);
+  }
+}
+
 template <class Function, std::size_t... Index>
-Fused trace(const Function& function, std::index_sequence<Index...> /*inputs*/) {
+auto trace(const Function& function, std::index_sequence<Index...> /*inputs*/) {
   constexpr std::size_t arity = sizeof...(Index);
   if constexpr (std::is_invocable_v<const Function&, decltype(Expr::input(Index))...>) {
-    return Fused(function(Expr::input(Index)...), arity);
+    return make_fused(function(Expr::input(Index)...), arity);
   } else {
     static_assert(arity < 32, "fuse needs a function of 1 to 32 parameters, each auto or Expr");
     if constexpr (arity < 32) return trace(function, std::make_index_sequence<arity + 1>{});
@@ -80,9 +116,10 @@ Fused trace(const Function& function, std::index_sequence<Index...> /*inputs*/) 
 
 }  // namespace detail
 
-/// Calls `function` once, with an Expr for each parameter, and makes what it returns one kernel.
+/// Calls `function` once, with an Expr for each parameter, and makes what it returns one kernel: a
+/// Fused for an Expr or a vector of them, and a FusedTuple for a tuple, pair or std::array.
 template <class Function>
-Fused fuse(const Function& function) {
+auto fuse(const Function& function) {
   return detail::trace(function, std::make_index_sequence<1>{});
 }
 

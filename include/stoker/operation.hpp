@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -64,47 +65,98 @@ enum class Precision {
   tf32,      ///< Operands may be rounded to 11 significant bits.
 };
 
-/// What every operation takes.
+/// Where and when an operation runs, and then its attributes, of which each takes only some.
 struct Options {
   /// Where the result goes, in place of a new array. It has the result's shape, or for element-wise
-  /// work one that the operands broadcast to. It may be strided,
-  /// of another float type, or overlap the operands, which then count as read first.
+  /// work one that the operands broadcast to. It may be strided, of a type that NumPy's `same_kind`
+  /// rule allows, or overlap the operands, which then count as read first.
   Array out{};
   /// In place of the device's default queue.
   std::optional<Queue> queue{};
   std::vector<Event> wait_for{};
-  /// For an operation along an axis. The default is the last.
-  std::optional<int> axis{};
+
+  /// One axis, as in `.axis = -1`, or several, as in `.axis = Axes{0, 2}`.
+  std::optional<Axes> axis{};
+  /// Reduced axes stay, with size 1.
+  bool keepdims = false;
+  /// The type of the result.
+  std::optional<DType> dtype{};
+  /// A variance divides by the count less this.
+  double ddof = 0;
   Precision precision = Precision::standard;
+  /// For Operation::apply, what the functions that make arrays take as parameters.
+  std::optional<Shape> shape{};
+  std::optional<std::uint64_t> seed{};
 };
 
-/// How the type of a result follows from the operands'.
-enum class TypeRule {
-  common,    ///< NumPy's promotion of all of them.
-  floating,  ///< The same, but integers give a float.
+/// A member of Options, for programs that get its name and value as text.
+struct Attribute {
+  /// Gives the array that a piece of text names.
+  using FindArray = std::function<Array(std::string_view)>;
+
+  std::string_view name;
+  /// What its text looks like, such as "N[,N]...". Empty for a flag, whose text is "true".
+  std::string_view form;
+  std::string_view help;
+  bool (*is_set)(const Options& options);
+  /// Throws for text that is no such value.
+  void (*set)(Options& options, std::string_view text, const FindArray& find_array);
 };
+
+std::span<const Attribute> attributes();
+/// Throws for an unknown one.
+const Attribute& attribute(std::string_view name);
+
+/// The type that an operation computes in, and that of its result.
+enum class TypeRule {
+  common,      ///< NumPy's promotion of the operands.
+  numeric,     ///< The same, but bool is refused.
+  arithmetic,  ///< The same, but bool gives int8.
+  floating,    ///< Each integer becomes the smallest float that holds it.
+  quotient,    ///< Integers give float64.
+  predicate,   ///< It tests values of the common type, and gives bool.
+  comparison,  ///< A predicate that is exact for any two integers.
+  logical,     ///< The operands become bool.
+  choice,      ///< The first operand becomes bool, and the others are promoted.
+  bounded,     ///< As `common`, but a scalar bound may lie beyond the type's range.
+  given,       ///< Options::dtype.
+  own,         ///< It is not element-wise, and says for itself.
+};
+
+namespace ops {
+class Evaluator;
+}  // namespace ops
 
 /// A row of the table of operations.
 struct Operation {
   std::string_view name;  ///< NumPy's.
   std::size_t arity = 0;
-  TypeRule type_rule = TypeRule::common;
-  /// For an element-wise operation, OpenCL C in which `{0}` and `{1}` are the operands, as vectors
-  /// of the result's type. Empty for any other.
-  std::string_view expression{};
-  bool takes_axis = false;
-  /// Runs it on `arity` operands. Call it through apply().
+  /// How many more operands it may be given. SIZE_MAX is any number.
+  std::size_t optional_operands = 0;
+  /// The names of the attributes that it takes, with spaces between them.
+  std::string_view attributes{};
+  TypeRule type_rule = TypeRule::own;
+  /// An element-wise operation's kernel code, for floats and for the other types; see ops.hpp.
+  std::string_view float_code{};
+  std::string_view integer_code{};
+  /// Call it through apply().
   Array (*run)(std::span<const Operand> operands, const Options& options) = nullptr;
+  /// For one that can end an Expr: runs it on the values that `values` computes from the operands.
+  Array (*run_fused)(const ops::Evaluator& values, std::span<const Operand> operands,
+                     const Options& options) = nullptr;
 
-  bool is_elementwise() const { return !expression.empty(); }
+  bool is_elementwise() const { return type_rule != TypeRule::own; }
+  bool takes(std::string_view attribute) const;
 
-  /// Queues the operation and returns its result.
+  /// Queues the operation and returns its result. With no array among the operands, the device is
+  /// that of `options.out` or `options.queue`.
   Array apply(std::span<const Operand> operands, const Options& options = {}) const;
 };
 
 std::span<const Operation> operations();
 
-/// Throws, with the names there are, for an unknown one.
+/// Finds one by its name, or by another that NumPy has for it, such as "arccos". Throws, with the
+/// names there are, for an unknown one.
 const Operation& operation(std::string_view name);
 
 }  // namespace stoker

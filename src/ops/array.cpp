@@ -6,6 +6,7 @@
 #include "ops/shapes.hpp"
 #include "stoker/ops.hpp"
 #include "support/error.hpp"
+#include "support/numbers.hpp"
 
 namespace stoker {
 namespace {
@@ -97,6 +98,8 @@ Array::operator Argument() const {
 
 Array Array::copy() const { return stoker::copy(*this); }
 
+Array Array::astype(DType dtype) const { return stoker::astype(*this, dtype); }
+
 void Array::read(std::span<std::byte> to, DType dtype) const {
   const Queue queue = device().queue();
   if (dtype != dtype_) {
@@ -123,6 +126,34 @@ Array empty(const Queue& queue, const Shape& shape, DType dtype) {
 
 Array empty(const Device& device, const Shape& shape, DType dtype) {
   return empty(device.queue(), shape, dtype);
+}
+
+Array from_pointer(const Device& device, void* first, DType dtype, const Shape& shape,
+                   const std::optional<Strides>& strides, std::function<void()> on_release) {
+  const std::size_t element = size_of(dtype);
+  if (ops::checked_size("from_pointer", shape, dtype) == 0) {
+    Array nothing = empty(device, shape, dtype);
+    if (on_release) on_release();
+    return nothing;
+  }
+  if (first == nullptr || address_of(first) % element != 0) {
+    bad_input("from_pointer: the address {} is null or not a multiple of {}, as {} needs", first,
+              element, name_of(dtype));
+  }
+  // All is checked before the memory is adopted, since `on_release` must not run after a failure.
+  const Strides steps = strides.value_or(ops::contiguous_strides(shape));
+  const auto reach = steps.size() == shape.size() ? find_reach(shape, steps) : std::nullopt;
+  if (!reach || reach->below > address_of(first) / element ||
+      reach->above >= (PTRDIFF_MAX / element) - reach->below) {
+    bad_input(
+        "from_pointer: the strides {} do not suit the shape {}; give one for each axis, in "
+        "elements",
+        to_string(steps), to_string(shape));
+  }
+  const Buffer buffer =
+      device.adopt_memory({.address = static_cast<std::byte*>(first) - reach->below * element},
+                          (reach->below + reach->above + 1) * element, std::move(on_release));
+  return {buffer, dtype, shape, steps, reach->below};
 }
 
 Array from_bytes(const Device& device, std::span<const std::byte> bytes, const Shape& shape,

@@ -16,6 +16,7 @@ Device common_device(std::string_view name, std::span<const Operand> operands,
                      const Options& options) {
   std::optional<Device> common;
   const auto check = [&](const Device& device, const char* what) {
+    if (!common) common = device;
     if (device != *common) {
       bad_input("{}: the first array is on {} but {} is on {}; use one device", name, common->id(),
                 what, device.id());
@@ -25,15 +26,11 @@ Device common_device(std::string_view name, std::span<const Operand> operands,
     const Array* const array = operand.array();
     if (array == nullptr) continue;
     if (!*array) bad_input("{}: an operand is a null Array; assign one to it first", name);
-    if (common) {
-      check(array->device(), "another");
-    } else {
-      common = array->device();
-    }
+    check(array->device(), "another");
   }
-  if (!common) bad_input("{}: every operand is a scalar; give at least one array", name);
   if (options.out) check(options.out.device(), "the output");
   if (options.queue) check(options.queue->device(), "the queue");
+  if (!common) bad_input("{}: nothing names a device; give at least one array, or a queue", name);
   return *common;
 }
 
@@ -62,29 +59,37 @@ Call::Call(std::string_view name, std::span<const Operand> operands, const Optio
       device_(common_device(name, operands, options)),
       queue_(options.queue ? *options.queue : device_.queue()) {}
 
-void Call::check_output(const Shape& shape, DType dtype) const {
-  if (!out()) return;
-  if (out().shape() != shape) {
+void Call::check_output(const Array& out, const Shape& shape, DType dtype) const {
+  if (!out) return;
+  if (out.device() != device_) {
+    bad_input("{}: the work is on {} but the output is on {}; use one device", name_, device_.id(),
+              out.device().id());
+  }
+  if (out.shape() != shape) {
     bad_input("{}: the result has shape {} but the output has {}", name_, to_string(shape),
-              to_string(out().shape()));
+              to_string(out.shape()));
   }
-  if (out().dtype() != dtype) {
-    if (!is_computable(out().dtype()) || !is_computable(dtype)) {
-      bad_input("{}: the result is {} but the output is {}", name_, name_of(dtype),
-                name_of(out().dtype()));
+  if (out.dtype() != dtype) {
+    if (!is_same_kind_cast(dtype, out.dtype())) {
+      bad_input("{}: the result is {} but the output is {}; convert the result with astype", name_,
+                name_of(dtype), name_of(out.dtype()));
     }
-    check_computable(name_, promote(dtype, out().dtype()), device_);
+    check_device_has(name_, out.dtype(), device_);
   }
-  if (repeats_elements(out())) {
+  if (repeats_elements(out)) {
     bad_input("{}: an output of shape {} with strides {} repeats elements; write to its copy()",
-              name_, to_string(shape), to_string(out().strides()));
+              name_, to_string(shape), to_string(out.strides()));
   }
+}
+
+void Call::queue_waits() const {
+  for (const Event& event : options_.wait_for) queue_.wait_for(event);
 }
 
 Array Call::begin(const Shape& shape, DType dtype, bool direct) const {
   check_output(shape, dtype);
   Array result = out() && direct ? out() : empty(queue_, shape, dtype);
-  for (const Event& event : options_.wait_for) queue_.wait_for(event);
+  queue_waits();
   return result;
 }
 

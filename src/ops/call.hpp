@@ -10,7 +10,7 @@ namespace stoker::ops {
 /// What all operations do with their options. It refers to them, so they must outlive it.
 class Call {
  public:
-  /// Checks that the arrays and the queue are on one device.
+  /// Checks that the arrays, the output and the queue are on one device.
   Call(std::string_view name, std::span<const Operand> operands, const Options& options);
 
   std::string_view name() const { return name_; }
@@ -20,7 +20,11 @@ class Call {
   const Array& out() const { return options_.out; }
 
   /// Checks that the caller's output, if there is one, can hold such a result.
-  void check_output(const Shape& shape, DType dtype) const;
+  void check_output(const Shape& shape, DType dtype) const { check_output(out(), shape, dtype); }
+  void check_output(const Array& out, const Shape& shape, DType dtype) const;
+
+  /// Makes the queue wait for the caller's events, as run() does.
+  void queue_waits() const;
 
   /// Checks the output, queues the waits, and has `write` fill the result, unless that is empty.
   /// It gets the caller's output if `direct`, and otherwise a new array, which is then copied
@@ -42,6 +46,9 @@ class Call {
   Device device_;
   Queue queue_;
 };
+
+/// The array if it is contiguous, and otherwise a copy that is made on the default queue.
+inline Array contiguous(const Array& array) { return array.is_contiguous() ? array : array.copy(); }
 
 /// Whether writing an element of `out` could change an element of `input` at another index.
 bool overwrites_other_elements(const Array& out, const Array& input);

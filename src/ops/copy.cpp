@@ -1,4 +1,4 @@
-#include "ops/call.hpp"
+#include "ops/elementwise/evaluator.hpp"
 #include "stoker/ops.hpp"
 
 namespace stoker {
@@ -11,11 +11,11 @@ Array retyped(const Array& array, DType dtype) {
 }  // namespace
 
 Array copy(const Array& x, const Options& options) {
-  static const Fused* const identity = new Fused(Expr::input(0), 1, "copy");
+  const ops::Evaluator& identity = ops::Evaluator::identity();
   const std::array<Operand, 1> operands{x};
   const ops::Call call("copy", operands, options);
   const Array& out = options.out;
-  if (out && out.dtype() != x.dtype()) return identity->apply(operands, options);
+  if (out && out.dtype() != x.dtype()) return identity.evaluate(operands, options);
 
   if (x.is_contiguous() && (!out || (out.is_contiguous() && out.shape() == x.shape()))) {
     return call.run(x.shape(), x.dtype(), true,
@@ -25,7 +25,7 @@ Array copy(const Array& x, const Options& options) {
   const DType bits = integer_dtype(size_of(x.dtype()), false);
   Options as_bits = options;
   if (out) as_bits.out = retyped(out, bits);
-  return retyped(identity->apply({retyped(x, bits)}, as_bits), x.dtype());
+  return retyped(identity.evaluate(std::array{Operand(retyped(x, bits))}, as_bits), x.dtype());
 }
 
 }  // namespace stoker

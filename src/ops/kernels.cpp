@@ -25,18 +25,21 @@ struct KernelKey {
 }  // namespace
 
 Module build_builtin(const Device& device, const std::string& file,
-                     std::map<std::string, std::string> macros) {
+                     std::map<std::string, std::string> macros, const std::string& program) {
   // The path has no folder, so nothing on disk can stand in for a header.
   const Source source{.language = file.ends_with(".cu") ? Language::cuda : Language::opencl_c,
                       .code = kernel_files().at(file),
                       .path = std::filesystem::path(file).filename()};
-  return build_module(device, source, {.macros = std::move(macros), .headers = kernel_files()});
+  BuildOptions options{.macros = std::move(macros), .headers = kernel_files()};
+  options.headers.emplace("program.h", program);
+  return build_module(device, source, options);
 }
 
 const Kernel& builtin_kernel(const Device& device, std::string_view file, std::string_view name,
                              DType real, std::initializer_list<Macro> macros) {
   return immortal<Memo<KernelKey, Kernel>>().get({device, real, name, macros}, [&] {
-    std::map<std::string, std::string> text{{"REAL", std::string(kernel_type(real))}};
+    std::map<std::string, std::string> text{{"REAL", std::string(kernel_type(real))},
+                                            {"DTYPE", std::to_string(type_code(real))}};
     for (const auto& [macro, value] : macros) text.emplace(macro, std::to_string(value));
     return build_builtin(device, std::string(file), std::move(text)).kernel(name);
   });

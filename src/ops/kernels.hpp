@@ -18,19 +18,24 @@ const std::map<std::string, std::string>& kernel_files();
 
 namespace ops {
 
-/// Builds a file in kernels/, which may include the others by their paths there.
+/// Builds a file in kernels/, which may include the others by their paths there, and `program`
+/// as "program.h".
 Module build_builtin(const Device& device, const std::string& file,
-                     std::map<std::string, std::string> macros);
+                     std::map<std::string, std::string> macros, const std::string& program = {});
 
 /// Its name is a literal.
 using Macro = std::pair<std::string_view, std::size_t>;
 
-/// A kernel of a file that includes real.h. It is built once for each device, type and set of
-/// macros, and lasts as long as the process. `file` and `name` are literals.
+/// The number by which kernels/dtype.h knows a type.
+constexpr std::size_t type_code(DType type) { return static_cast<std::size_t>(type); }
+
+/// A kernel that is built once for each device, type and set of macros, and lasts as long as the
+/// process. It gets the type as REAL, for real.h, and as DTYPE, for dtype.h. `file` and `name` are
+/// literals.
 const Kernel& builtin_kernel(const Device& device, std::string_view file, std::string_view name,
                              DType real, std::initializer_list<Macro> macros);
 
-/// OpenCL C's name for the type. Those that kernels only move are integers of the same size.
+/// OpenCL C's name for the type in memory, where bool and 16-bit floats are unsigned integers.
 std::string_view kernel_type(DType type);
 
 inline bool is_cpu(const Device& device) { return device.properties().type == DeviceType::cpu; }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "formats/npy.hpp"
+#include "ops/call.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 
@@ -40,7 +41,7 @@ Array load_npy(const Device& device, const std::filesystem::path& path) {
     formats::read_npy_data(file, header, bytes);
     queue.write(piece, bytes);
   });
-  return header.fortran_order ? array.transpose().reshape(header.shape) : array;
+  return header.fortran_order ? ops::contiguous(array.transpose()) : array;
 }
 
 void save_npy(const std::filesystem::path& path, const Array& array) {
@@ -59,7 +60,7 @@ void NpyOutput::write(const Array& array) {
   if (!file_ || written_)
     bad_input("NpyOutput: write() was already called; a file holds one array");
   const Queue queue = array.device().queue();
-  const Array contiguous = array.reshape(array.shape());
+  const Array contiguous = ops::contiguous(array);
   // If writing fails, the file goes with it, so a part can never be committed.
   std::unique_ptr<OutputFile> file = std::move(file_);
   formats::write_npy_header(*file, {array.dtype(), {array.shape().begin(), array.shape().end()}});

@@ -1,33 +1,98 @@
-// The table of operations, and the functions that its element-wise rows give.
+// The table of operations.
 
 #include <algorithm>
 #include <array>
 #include <vector>
 
-#include "ops/elementwise/evaluator.hpp"
-#include "stoker/ops.hpp"
+#include "ops/rows.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace stoker {
 namespace {
 
-#define STOKER_ROW_NUMBER(name, ...) name##_row,
-enum Row : std::size_t { STOKER_ELEMENTWISE_OPERATIONS(STOKER_ROW_NUMBER) };
+/// NumPy's other names for operations, and theirs in the table.
+constexpr auto other_names = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"absolute", "abs"},
+    {"arccos", "acos"},
+    {"arccosh", "acosh"},
+    {"arcsin", "asin"},
+    {"arcsinh", "asinh"},
+    {"arctan", "atan"},
+    {"arctan2", "atan2"},
+    {"arctanh", "atanh"},
+    {"around", "round"},
+    {"bitwise_not", "bitwise_invert"},
+    {"conjugate", "conj"},
+    {"invert", "bitwise_invert"},
+    {"left_shift", "bitwise_left_shift"},
+    {"mod", "remainder"},
+    {"power", "pow"},
+    {"right_shift", "bitwise_right_shift"},
+    {"true_divide", "divide"},
+});
 
-/// A graph of one node. It is never destroyed, so static objects can use it at exit.
-const Fused* fuse_row(Row row) {
-  const Operation& operation = operations()[row];
-  std::vector<Expr> inputs;
-  inputs.reserve(operation.arity);
-  while (inputs.size() < operation.arity) inputs.push_back(Expr::input(inputs.size()));
-  return new Fused(Expr(operation, inputs), operation.arity, std::string(operation.name));
+std::vector<Operation> gather_rows() {
+  constexpr std::array groups{
+      ops::elementwise_rows,
+      ops::making_rows,
+      ops::reduction_rows,
+      ops::linalg_rows,
+  };
+  std::vector<Operation> table;
+  for (const auto group : groups) std::ranges::copy(group(), std::back_inserter(table));
+  return table;
 }
 
-template <Row row>
-Array run_row(std::span<const Operand> operands, const Options& options) {
-  static const Fused* const fused = fuse_row(row);
-  return fused->apply(operands, options);
+}  // namespace
+
+std::span<const Operation> operations() {
+  // It is never destroyed, so static objects can use it at exit.
+  static const auto* const table = new std::vector(gather_rows());
+  return *table;
+}
+
+const Operation& operation(std::string_view name) {
+  const auto* const other =
+      std::ranges::find(other_names, name, [](const auto& names) { return names.first; });
+  if (other != other_names.end()) name = other->second;
+  const auto found = std::ranges::find(operations(), name, &Operation::name);
+  if (found == operations().end()) {
+    bad_input("there is no operation '{}'; choose from {}", name,
+              join(operations(), ", ", &Operation::name));
+  }
+  return *found;
+}
+
+bool Operation::takes(std::string_view attribute) const {
+  return fmt::format(" {} ", attributes).find(fmt::format(" {} ", attribute)) != std::string::npos;
+}
+
+Array Operation::apply(std::span<const Operand> operands, const Options& options) const {
+  ops::check_usage(*this, operands.size(), options);
+  return run(operands, options);
+}
+
+namespace ops {
+
+void check_operand_count(std::string_view name, std::size_t arity, std::size_t given) {
+  if (given == arity) return;
+  bad_input("{}: it takes {} operand{}, not {}", name, arity, arity == 1 ? "" : "s", given);
+}
+
+void check_usage(const Operation& operation, std::size_t operands, const Options& options) {
+  const std::size_t least = operation.arity;
+  const std::size_t more = operation.optional_operands;
+  if (more == 0) check_operand_count(operation.name, least, operands);
+  if (operands < least || operands - least > more) {
+    bad_input("{}: it takes {} {} operands, not {}", operation.name, least,
+              more == SIZE_MAX ? "or more" : fmt::format("to {}", least + more), operands);
+  }
+  for (const Attribute& attribute : attributes()) {
+    if (attribute.is_set(options) && !operation.takes(attribute.name)) {
+      bad_input("{}: it takes no {}; leave it out", operation.name, attribute.name);
+    }
+  }
 }
 
 const Array& array_operand(std::string_view name, const Operand& operand) {
@@ -35,57 +100,10 @@ const Array& array_operand(std::string_view name, const Operand& operand) {
   return *operand.array();
 }
 
-Array run_softmax(std::span<const Operand> operands, const Options& options) {
-  return softmax(array_operand("softmax", operands[0]), options);
+const Scalar& scalar_operand(std::string_view name, const Operand& operand) {
+  if (operand.array() != nullptr) bad_input("{}: an operand is an array; give a number", name);
+  return operand.scalar();
 }
 
-Array run_matmul(std::span<const Operand> operands, const Options& options) {
-  return matmul(array_operand("matmul", operands[0]), array_operand("matmul", operands[1]),
-                options);
-}
-
-#define STOKER_ROW(name, arity, rule, expression) \
-  Operation{#name, arity, TypeRule::rule, expression, false, run_row<name##_row>},
-
-// clang-format off
-constexpr std::array operation_table{
-    STOKER_ELEMENTWISE_OPERATIONS(STOKER_ROW)
-    Operation{.name = "softmax", .arity = 1, .type_rule = TypeRule::floating, .takes_axis = true,
-              .run = run_softmax},
-    Operation{.name = "matmul", .arity = 2, .run = run_matmul},
-};
-// clang-format on
-
-}  // namespace
-
-#define STOKER_FUNCTIONS_1(name)                         \
-  Array name(const Operand& x, const Options& options) { \
-    return run_row<name##_row>({&x, 1}, options);        \
-  }                                                      \
-  Expr name(const Expr& x) { return {operation_table[name##_row], {x}}; }
-#define STOKER_FUNCTIONS_2(name)                                           \
-  Array name(const Operand& x, const Operand& y, const Options& options) { \
-    return run_row<name##_row>(std::array{x, y}, options);                 \
-  }                                                                        \
-  Expr name(const Expr& x, const Expr& y) { return {operation_table[name##_row], {x, y}}; }
-#define STOKER_FUNCTIONS(name, arity, ...) STOKER_FUNCTIONS_##arity(name)
-STOKER_ELEMENTWISE_OPERATIONS(STOKER_FUNCTIONS)
-
-std::span<const Operation> operations() { return operation_table; }
-
-const Operation& operation(std::string_view name) {
-  const auto* const found = std::ranges::find(operation_table, name, &Operation::name);
-  if (found == operation_table.end()) {
-    bad_input("there is no operation '{}'; choose from {}", name,
-              join(operation_table, ", ", &Operation::name));
-  }
-  return *found;
-}
-
-Array Operation::apply(std::span<const Operand> operands, const Options& options) const {
-  ops::check_operand_count(name, arity, operands.size());
-  if (options.axis && !takes_axis) bad_input("{}: it takes no axis; leave it out", name);
-  return run(operands, options);
-}
-
+}  // namespace ops
 }  // namespace stoker

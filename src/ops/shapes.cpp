@@ -59,6 +59,11 @@ std::size_t checked_axis(std::string_view name, int axis, const Shape& shape) {
   return axis < 0 ? axis + rank : axis;
 }
 
+std::size_t single_axis(std::string_view name, const Axes& axes, const Shape& shape) {
+  if (axes.size() != 1) bad_input("{}: it takes one axis, not {}", name, to_string(axes));
+  return checked_axis(name, axes[0], shape);
+}
+
 std::optional<Shape> broadcast(const Shape& a, const Shape& b) {
   const bool a_is_longer = a.size() >= b.size();
   const Shape& shorter = a_is_longer ? b : a;

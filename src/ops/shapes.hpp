@@ -19,6 +19,9 @@ Strides contiguous_strides(const Shape& shape);
 /// An axis from 0, given one that may count from the end.
 std::size_t checked_axis(std::string_view name, int axis, const Shape& shape);
 
+/// checked_axis for an operation that takes exactly one.
+std::size_t single_axis(std::string_view name, const Axes& axes, const Shape& shape);
+
 /// The shape that both broadcast to, if there is one.
 std::optional<Shape> broadcast(const Shape& a, const Shape& b);
 

@@ -8,6 +8,7 @@
 #include "ops/call.hpp"
 #include "ops/kernels.hpp"
 #include "ops/layout.hpp"
+#include "ops/rows.hpp"
 #include "ops/shapes.hpp"
 #include "ops/types.hpp"
 #include "stoker/ops.hpp"
@@ -189,9 +190,22 @@ class Softmax {
 stoker::Array stoker::softmax(const Array& x, const Options& options) {
   const ops::Call call("softmax", std::array<Operand, 1>{x}, options);
   ops::check_computable("softmax", x.dtype(), call.device());
-  const std::size_t axis = ops::checked_axis("softmax", options.axis.value_or(-1), x.shape());
+  const std::size_t axis = ops::single_axis("softmax", options.axis.value_or(-1), x.shape());
   const Array& out = options.out;
   const bool direct = out && out.dtype() == x.dtype() && !ops::overwrites_other_elements(out, x);
   return call.run(x.shape(), x.dtype(), direct,
                   [&](const Array& y) { ops::Softmax(call, x, y, axis).run(); });
+}
+
+stoker::ops::Rows stoker::ops::reduction_rows() {
+  static constexpr std::array rows{
+      Operation{.name = "softmax",
+                .arity = 1,
+                .attributes = "axis",
+                .run =
+                    [](std::span<const Operand> operands, const Options& options) {
+                      return softmax(array_operand("softmax", operands[0]), options);
+                    }},
+  };
+  return rows;
 }

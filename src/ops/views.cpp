@@ -21,6 +21,25 @@ Shape infer_size(Shape shape, std::size_t size, DType dtype) {
   return shape;
 }
 
+/// The strides that show the same elements in C order with another shape, if any do.
+std::optional<Strides> reshaped_strides(Shape from, Strides strides, const Shape& to) {
+  ops::collapse(from, {&strides, 1});
+  Strides result = to;
+  // No two of the collapsed axes merge, so each must be the product of some of the new ones.
+  std::size_t source = from.size() - 1;
+  std::size_t covered = 1;
+  for (std::size_t axis = to.size(); axis-- > 0;) {
+    if (covered == from[source] && source > 0) {
+      --source;
+      covered = 1;
+    }
+    result[axis] = strides[source] * static_cast<std::ptrdiff_t>(covered);
+    covered *= to[axis];
+    if (from[source] % covered != 0) return std::nullopt;
+  }
+  return result;
+}
+
 }  // namespace
 
 Array Array::view(const Shape& shape, const Strides& strides, std::ptrdiff_t shift) const {
@@ -33,7 +52,9 @@ Array Array::reshape(const Shape& shape) const {
     bad_input("reshape: the {} elements of shape {} do not fit the shape {}", size_,
               to_string(shape_), to_string(shape));
   }
-  return {contiguous_ ? buffer_ : copy().buffer_, dtype_, full};
+  if (contiguous_) return {buffer_, dtype_, full};
+  const std::optional<Strides> strides = reshaped_strides(shape_, strides_, full);
+  return strides ? view(full, *strides) : Array(copy().buffer_, dtype_, full);
 }
 
 Array Array::transpose() const {
@@ -79,6 +100,23 @@ Array Array::slice(int axis, const Slice& range) const {
   shape[sliced] = is_empty ? 0 : (last - start) / range.step + 1;
   if (shape[sliced] > 1) strides[sliced] *= range.step;
   return view(shape, strides, is_empty ? 0 : start * strides_[sliced]);
+}
+
+Array Array::at(std::ptrdiff_t index, int axis) const {
+  const std::size_t dropped = ops::checked_axis("at", axis, shape_);
+  const auto size = static_cast<std::ptrdiff_t>(shape_[dropped]);
+  if (index < -size || index >= size) {
+    bad_input("at: the index {} is out of range for axis {} of the shape {}", index, axis,
+              to_string(shape_));
+  }
+  Shape shape;
+  Strides strides;
+  for (std::size_t kept = 0; kept < rank(); ++kept) {
+    if (kept == dropped) continue;
+    shape.push_back(shape_[kept]);
+    strides.push_back(strides_[kept]);
+  }
+  return view(shape, strides, (index < 0 ? index + size : index) * strides_[dropped]);
 }
 
 Array Array::broadcast_to(const Shape& shape) const {

@@ -2,8 +2,6 @@ if(NOT STOKER_BUILD_CLI)
   return()
 endif()
 
-# The system's Python comes first, as that is where its package manager puts pytest and NumPy.
-find_program(STOKER_PYTHON python3 HINTS /usr/bin DOC "A Python with pytest and NumPy")
 add_test(NAME cli COMMAND ${STOKER_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
          ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(cli PROPERTIES ENVIRONMENT

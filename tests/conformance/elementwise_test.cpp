@@ -1,5 +1,4 @@
 #include <cmath>
-#include <map>
 #include <thread>
 
 #include "support/arrays.hpp"
@@ -21,13 +20,6 @@ std::vector<double> mapped(const sk::Array& result, const sk::Array& x, const sk
   return values;
 }
 
-testing::AssertionResult within_ulps(const sk::Array& result, const std::vector<double>& expected,
-                                     double ulps) {
-  return is_close(result, expected, [&](std::size_t i) {
-    return ulps * epsilon_of(result.dtype()) * std::abs(expected[i]);
-  });
-}
-
 /// A sum is rounded correctly, so it must match exactly.
 testing::AssertionResult adds_exactly(const sk::Array& x, const sk::Array& y,
                                       const sk::Array& out) {
@@ -39,31 +31,6 @@ testing::AssertionResult adds_exactly(const sk::Array& x, const sk::Array& y,
 std::size_t modules_obtained() {
   const sk::CacheStatistics cache = sk::cache_statistics();
   return cache.builds + cache.disk_hits + cache.memory_hits;
-}
-
-TEST_P(Conformance, EveryElementwiseOperationMatchesTheHost) {
-  // The tolerances are OpenCL's, and half an ulp for the reference.
-  const std::map<std::string_view, std::pair<Binary, double>> references{
-      {"add", {[](double a, double b) { return a + b; }, 0}},
-      {"subtract", {[](double a, double b) { return a - b; }, 0}},
-      {"multiply", {[](double a, double b) { return a * b; }, 0}},
-      {"divide", {[](double a, double b) { return a / b; }, 3}},
-      {"negative", {[](double a, double) { return -a; }, 0}},
-      {"exp", {[](double a, double) { return std::exp(a); }, 3.5}},
-  };
-  std::vector<double> values = values_of(random_array(device, {200}));
-  values.insert(values.end(), {0.0, -0.0, HUGE_VAL, -HUGE_VAL, std::nan(""), 1e30, -1e30});
-  const sk::Array x = array_of(device, values, {values.size(), 1});
-  const sk::Array y = x.transpose();
-  for (const sk::Operation& operation : sk::operations()) {
-    if (!operation.is_elementwise()) continue;
-    const auto [reference, ulps] = references.at(operation.name);
-    const std::array<sk::Operand, 2> operands{x, y};
-    const sk::Array result = operation.apply(std::span{operands}.first(operation.arity));
-    EXPECT_TRUE(
-        within_ulps(result, mapped(result, x, operation.arity == 2 ? y : x, reference), ulps))
-        << operation.name;
-  }
 }
 
 TEST_P(Conformance, AddWorksAtEverySizeAndAlignment) {
@@ -189,9 +156,7 @@ TEST_P(Conformance, ElementwiseOperationsRefuseBadOperands) {
   EXPECT_TRUE(refuses(
       {"repeats"}, [&] { sk::add(x, x, {.out = sk::empty(device, {3}).broadcast_to({2, 3})}); }));
   EXPECT_TRUE(refuses({"null"}, [&] { x + sk::Array(); }));
-  EXPECT_TRUE(refuses({"no array"},
-                      [&] { sk::fuse([](const auto&, const auto& s) { return s + 1; })(x, 2); }));
-  EXPECT_TRUE(fails_with(sk::ErrorCode::unsupported, {"add", "int32"}, [&] { x + whole; }));
+  EXPECT_TRUE(refuses({"bitwise_and", "float32 with int32"}, [&] { x & whole; }));
   for (const sk::Device& other : sk::devices()) {
     if (other == device) continue;
     EXPECT_TRUE(refuses({device.id(), other.id()}, [&] { x + sk::empty(other, {1}); }));

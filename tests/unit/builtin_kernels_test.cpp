@@ -4,6 +4,7 @@
 #include "backends/cuda/compiler.hpp"
 #include "backends/level_zero/ocloc.hpp"
 #include "ops/elementwise/program.hpp"
+#include "ops/elementwise/variant.hpp"
 #include "ops/kernels.hpp"
 #include "support/testing.hpp"
 
@@ -11,19 +12,32 @@ namespace {
 
 using MacroValues = std::map<std::string, std::string>;
 
+/// What "program.h" is here: a float16 array plus an int16 one.
+std::string sample_program() {
+  using sk::ops::ExprNode;
+  const auto input = [](std::size_t index) {
+    return std::make_shared<ExprNode>(ExprNode{.input = index});
+  };
+  const ExprNode sum{&sk::operation("add"), {input(0), input(1)}};
+  const std::array<sk::ops::ValueType, 2> types{{{sk::DType::float16}, {sk::DType::int16}}};
+  return make_program({std::make_shared<ExprNode>(sum)}, types, sk::DType::float32).source;
+}
+
 MacroValues elementwise_macros() {
   using sk::ops::Access;
-  sk::ops::Program program{.arrays = {{0}, {1}}, .scalars = {}, .statements = {}};
-  program.statements = "VECTOR(float) result = exp(input1) + CONVERT(float, input2);";
   const std::string accesses{static_cast<char>(Access::aligned), static_cast<char>(Access::dense),
                              static_cast<char>(Access::strided)};
-  return kernel_macros(program, sk::DType::float32,
-                       {.rank = 2, .width = 4, .share = 4, .accesses = accesses});
+  const std::string outputs{static_cast<char>(sk::DType::bfloat16)};
+  return sk::ops::Variant{
+      .rank = 2, .width = 4, .share = 4, .accesses = accesses, .outputs = outputs}
+      .macros();
 }
 
 std::vector<sk::formats::TranslationUnit> builtin_units() {
   const std::map<std::string, MacroValues> macros_by_file{
       {"elementwise.cl", elementwise_macros()},
+      {"making.cl",
+       {{"DTYPE", "9"}, {"KIND", "2"}, {"WIDTH", "4"}, {"SHARE", "1"}, {"IS_ALIGNED", "1"}}},
       {"matmul/cpu_packed.cl",
        {{"WIDTH", "4"}, {"ROWS", "6"}, {"VECTORS", "2"}, {"DEPTH", "64"}, {"PANELS", "2"}}},
       {"matmul/cpu_vector.cl", {{"WIDTH", "4"}, {"MOST_ROWS", "64"}}},
@@ -53,6 +67,7 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
       throw std::logic_error("list the macros of " + file + " here");
     sk::BuildOptions options{.macros = macros_by_file.at(file), .headers = sk::kernel_files()};
     options.macros.emplace("REAL", "float");
+    options.headers.emplace("program.h", sample_program());
     units.push_back(sk::formats::prepare({.code = code, .path = file}, options));
   }
   return units;

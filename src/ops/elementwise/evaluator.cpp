@@ -2,161 +2,129 @@
 
 #include <algorithm>
 
-#include "ops/kernels.hpp"
-#include "ops/layout.hpp"
+#include "ops/rows.hpp"
 #include "ops/shapes.hpp"
-#include "support/error.hpp"
+#include "ops/types.hpp"
+#include "stoker/ops.hpp"
 #include "support/numbers.hpp"
 
 namespace stoker::ops {
 namespace {
 
-/// Enough that starting a work item costs nothing beside it, and few enough to keep cores even.
-constexpr std::size_t cpu_share = 16384;
-/// The least that OpenCL promises. One limit makes an Expr that works on one device work on all.
-constexpr std::size_t max_parameter_bytes = 1024;
-
-Shape result_shape(const Call& call, const Program& program, std::span<const Operand> operands) {
-  Shape shape = operands[program.arrays[0].operand].array()->shape();
-  for (const Program::ArrayInput& input : program.arrays) {
-    const Shape& other = operands[input.operand].array()->shape();
-    if (other == shape) continue;
-    const std::optional<Shape> both = broadcast(shape, other);
-    if (!both) {
-      bad_input(
-          "{}: the shapes {} and {} do not broadcast; counting from the last axis, sizes must "
-          "be equal or 1",
-          call.name(), to_string(shape), to_string(other));
-    }
-    shape = *both;
-  }
-  const Array& out = call.out();
+/// The operands are broadcast further if an output has room.
+void widen_to(Shape& shape, const Array& out) {
   if (out && out.shape() != shape && broadcast(shape, out.shape()) == out.shape())
     shape = out.shape();
-  return shape;
 }
 
-/// Whether the output would leave the cache before anything could read it there.
-bool outgrows_cache(const Layout& layout, const Device& device) {
-  std::size_t bytes = 0;
-  for (std::size_t index = 0; index < layout.array_count(); ++index) {
-    if (index != 0 && layout.array(index).buffer().overlaps(layout.array(0).buffer())) return false;
-    bytes += layout.array(index).buffer().size();
-  }
-  return bytes > std::max(device.properties().cache_size, 8 * mib);
+bool can_write_to(const Array& out, const Program& program, std::span<const Operand> operands) {
+  return out && std::ranges::none_of(program.arrays, [&](const auto& input) {
+           return overwrites_other_elements(out, *operands[input.operand].array());
+         });
 }
 
-Variant choose_variant(const Layout& layout, DType widest, const Device& device) {
-  const bool cpu = is_cpu(device);
-  Variant variant{
-      .flat = layout.is_flat(), .rank = layout.rank(), .width = vector_width(device, widest)};
-  // In short rows, lanes that are left empty cost as much as full ones.
-  if (layout.rank() > 1 && layout.length() < variant.width)
-    variant.width = std::min<std::size_t>(variant.width, 4);
-  for (std::size_t index = 0; index < layout.array_count(); ++index) {
-    Access access = Access::dense;
-    const std::ptrdiff_t step = layout.step(index);
-    if (step == 0) {
-      access = Access::repeated;
-    } else if (step != 1) {
-      access = Access::strided;
-      // Neighbouring items of a GPU then read the nearest elements.
-      if (!cpu) variant.width = 1;
-    } else if (!cpu) {
-      if (layout.is_aligned(index, variant.width)) access = Access::aligned;
-    } else if (index == 0 && outgrows_cache(layout, device) &&
-               layout.is_aligned(0, variant.width)) {
-      access = Access::streamed;
-    }
-    variant.accesses += static_cast<char>(access);
-  }
-  variant.share = cpu ? cpu_share : variant.width;
-  return variant;
-}
-
-Argument scalar_argument(const Scalar& scalar, DType dtype) {
-  return std::visit(
-      [&](auto value) {
-        const auto wide = static_cast<double>(value);
-        return dtype == DType::float32 ? Argument(static_cast<float>(wide)) : Argument(wide);
-      },
-      scalar.value());
-}
-
-void check_parameter_bytes(std::string_view name, const Program& program, const Layout& layout) {
-  std::size_t bytes = layout.argument().bytes().size() + layout.array_count() * sizeof(void*);
-  for (const Program::ScalarInput& scalar : program.scalars) {
-    bytes = round_up(bytes, size_of(scalar.dtype)) + size_of(scalar.dtype);
-  }
-  if (bytes > max_parameter_bytes) {
-    bad_input(
-        "{}: {} arrays and {} scalars need {} bytes of kernel parameters, and the limit is {}; "
-        "evaluate it in parts",
-        name, program.arrays.size(), program.scalars.size(), bytes, max_parameter_bytes);
-  }
+char type_letter(const Operand& operand) {
+  if (operand.array() != nullptr) return static_cast<char>(operand.array()->dtype());
+  return static_cast<char>('a' + static_cast<int>(default_type(operand.scalar())));
 }
 
 }  // namespace
 
-void check_operand_count(std::string_view name, std::size_t arity, std::size_t given) {
-  if (given == arity) return;
-  bad_input("{}: it takes {} operand{}, not {}", name, arity, arity == 1 ? "" : "s", given);
+const Kernel& TypedProgram::kernel(std::string_view file, std::string_view name,
+                                   const std::vector<Macro>& macros) const {
+  return others_.get({file, name, macros}, [&] {
+    std::map<std::string, std::string> text;
+    for (const auto& [macro, value] : macros) text.emplace(macro, std::to_string(value));
+    return build_builtin(device_, std::string(file), std::move(text), source).kernel(name);
+  });
 }
 
-Array Evaluator::evaluate(std::span<const Operand> operands, const Options& options) const {
-  check_operand_count(name_, arity_, operands.size());
-  const Call call(name_, operands, options);
-  const Typed& typed = find_program(call.device(), operands);
-  const Program& program = typed.program;
-  const bool direct =
-      call.out() && std::ranges::none_of(program.arrays, [&](const auto& input) {
-        return overwrites_other_elements(call.out(), *operands[input.operand].array());
-      });
-  return call.run(result_shape(call, program, operands), program.result, direct,
-                  [&](const Array& result) { launch(call, typed, operands, result); });
-}
+void TypedProgram::launch(const Call& call, std::span<const Operand> operands,
+                          std::span<const Array> outputs) const {
+  std::vector<const Array*> all;
+  all.reserve(outputs.size() + arrays.size());
+  for (const Array& output : outputs) all.push_back(&output);
+  for (const ArrayInput& input : arrays) all.push_back(operands[input.operand].array());
+  const Layout layout = Layout::elementwise(std::move(all), outputs[0].shape());
 
-const Evaluator::Typed& Evaluator::find_program(const Device& device,
-                                                std::span<const Operand> operands) const {
-  std::pair<Device, std::string> key{device, {}};
-  for (const Operand& operand : operands) {
-    key.second += operand.array() != nullptr ? static_cast<char>(operand.array()->dtype()) : 's';
-  }
-  return programs_.get(key, [&] { return Typed{make_program(name_, *root_, operands, device)}; });
-}
-
-void Evaluator::launch(const Call& call, const Typed& typed, std::span<const Operand> operands,
-                       const Array& result) {
-  const Program& program = typed.program;
-  std::vector<const Array*> arrays;
-  arrays.reserve(1 + program.arrays.size());
-  arrays.push_back(&result);
-  for (const auto& input : program.arrays) arrays.push_back(operands[input.operand].array());
-  const Layout layout = Layout::elementwise(std::move(arrays), result.shape());
-
-  const DType output = result.dtype();
-  const DType widest = size_of(output) > size_of(program.widest) ? output : program.widest;
-  const std::pair key{output, choose_variant(layout, widest, call.device())};
-  const Variant& variant = key.second;
-  const Kernel& kernel = typed.kernels.get(key, [&] {
-    check_parameter_bytes(call.name(), program, layout);
-    return build_builtin(call.device(), "elementwise.cl", kernel_macros(program, output, variant))
-        .kernel();
+  const Variant variant = choose_variant(layout, outputs.size(), widest, device_);
+  const Kernel& kernel = elementwise_.get(variant, [&] {
+    check_parameter_bytes(call.name(),
+                          layout.argument().bytes().size() + outputs.size() * sizeof(void*));
+    return build_builtin(device_, "elementwise.cl", variant.macros(), source).kernel();
   });
 
   std::vector<Argument> arguments;
-  arguments.reserve(1 + layout.array_count() + program.scalars.size());
+  arguments.reserve(1 + layout.array_count() + scalars.size());
   arguments.push_back(layout.argument());
-  for (std::size_t index = 0; index < layout.array_count(); ++index) {
-    arguments.emplace_back(pointer_to(layout.array(index).buffer()));
-  }
-  for (const auto& [constant, operand, dtype] : program.scalars) {
-    arguments.push_back(scalar_argument(constant ? *constant : operands[operand].scalar(), dtype));
-  }
+  for (const Array& output : outputs) arguments.emplace_back(pointer_to(output.buffer()));
+  add_arguments(call.name(), operands, arguments);
   const std::size_t padded = layout.rows() * round_up(layout.length(), variant.width);
-  const std::size_t group = std::min(group_size(call.device()), kernel.properties().max_group_size);
+  const std::size_t group = std::min(group_size(device_), kernel.properties().max_group_size);
   call.queue().launch(
       kernel, {.grid = {divide_up(padded, variant.share * group)}, .block = {group}}, arguments);
+}
+
+const Evaluator& Evaluator::identity() {
+  static const auto* const instance =
+      new Evaluator("copy", {std::make_shared<ExprNode>(ExprNode{.arity = 1})}, 1);
+  return *instance;
+}
+
+const TypedProgram& Evaluator::program(const Call& call, std::span<const Operand> operands) const {
+  check_operand_count(call.name(), arity_, operands.size());
+  const Device& device = call.device();
+  std::pair<Device, std::string> key{device, {}};
+  for (const Operand& operand : operands) key.second += type_letter(operand);
+  return programs_.get(key, [&] {
+    std::vector<ValueType> types;
+    std::ranges::transform(operands, std::back_inserter(types), type_of);
+    Program made =
+        make_program(roots_, types, device.properties().float64 ? DType::float64 : DType::float32);
+    if (made.needs_float64) check_device_has(call.name(), DType::float64, device);
+    return TypedProgram(std::move(made), device);
+  });
+}
+
+Array Evaluator::evaluate(std::span<const Operand> operands, const Options& options) const {
+  if (roots_.size() != 1) bad_input("{}: it has {} results; call apply_all", name_, roots_.size());
+  const Call call(name_, operands, options);
+  const TypedProgram& typed = program(call, operands);
+  Shape shape = typed.shape(name_, operands);
+  widen_to(shape, options.out);
+  return call.run(shape, typed.results[0], can_write_to(options.out, typed, operands),
+                  [&](const Array& result) { typed.launch(call, operands, {&result, 1}); });
+}
+
+std::vector<Array> Evaluator::evaluate_all(std::span<const Operand> operands,
+                                           std::span<const Array> outs,
+                                           const Options& options) const {
+  const Call call(name_, operands, options);
+  const TypedProgram& typed = program(call, operands);
+  Shape shape = typed.shape(name_, operands);
+  for (const Array& out : outs) widen_to(shape, out);
+
+  std::vector<Array> results;
+  std::vector<std::size_t> staged;
+  for (std::size_t index = 0; index < outs.size(); ++index) {
+    const Array& out = outs[index];
+    call.check_output(out, shape, typed.results[index]);
+    // Where outputs overlap, the later one is written last.
+    const auto overlaps = [&](const Array& other) {
+      return other && other.buffer().overlaps(out.buffer());
+    };
+    const bool direct =
+        can_write_to(out, typed, operands) && std::ranges::none_of(outs.first(index), overlaps);
+    if (out && !direct) staged.push_back(index);
+    results.push_back(direct ? out : empty(call.queue(), shape, typed.results[index]));
+  }
+  call.queue_waits();
+  if (results[0].size() != 0) typed.launch(call, operands, results);
+  for (const std::size_t index : staged) {
+    call.queue().barrier();
+    results[index] = copy(results[index], {.out = outs[index], .queue = call.queue()});
+  }
+  return results;
 }
 
 }  // namespace stoker::ops

@@ -1,42 +1,65 @@
 #pragma once
 
-#include <memory>
 #include <span>
 #include <string>
+#include <tuple>
 #include <utility>
+#include <vector>
 
 #include "ops/call.hpp"
 #include "ops/elementwise/program.hpp"
+#include "ops/elementwise/variant.hpp"
 #include "ops/memo.hpp"
 
 namespace stoker::ops {
 
-void check_operand_count(std::string_view name, std::size_t arity, std::size_t given);
-
-/// Runs one Expr, and keeps its programs and kernels so that a later call writes no source.
-class Evaluator {
+/// A Program, and the kernels that have been built around it.
+class TypedProgram : public Program {
  public:
-  Evaluator(std::string name, std::shared_ptr<const ExprNode> root, std::size_t arity)
-      : name_(std::move(name)), root_(std::move(root)), arity_(arity) {}
+  TypedProgram(Program program, const Device& device)
+      : Program(std::move(program)), device_(device) {}
 
-  Array evaluate(std::span<const Operand> operands, const Options& options) const;
+  /// builtin_kernel() for a file that includes "program.h". It lasts as long as the Evaluator.
+  const Kernel& kernel(std::string_view file, std::string_view name,
+                       const std::vector<Macro>& macros) const;
+
+  /// Queues kernels/elementwise.cl, to write results of one shape that is not empty.
+  void launch(const Call& call, std::span<const Operand> operands,
+              std::span<const Array> outputs) const;
 
  private:
-  struct Typed {
-    Program program;
-    /// By the output's type and the variant.
-    Memo<std::pair<DType, Variant>, Kernel> kernels{};
-  };
+  Device device_;
+  Memo<Variant, Kernel> elementwise_;
+  Memo<std::tuple<std::string_view, std::string_view, std::vector<Macro>>, Kernel> others_;
+};
 
-  const Typed& find_program(const Device& device, std::span<const Operand> operands) const;
-  static void launch(const Call& call, const Typed& typed, std::span<const Operand> operands,
-                     const Array& result);
+/// Runs the element-wise part of a Fused, and keeps its programs and kernels so that a later call
+/// writes no source.
+class Evaluator {
+ public:
+  Evaluator(std::string name, ExprNodes roots, std::size_t arity)
+      : name_(std::move(name)), roots_(std::move(roots)), arity_(arity) {}
 
+  /// The one that gives its only operand, for Operation::run_fused on a plain array.
+  static const Evaluator& identity();
+
+  const std::string& name() const { return name_; }
+  std::size_t result_count() const { return roots_.size(); }
+
+  /// Checks the number and types of the operands.
+  const TypedProgram& program(const Call& call, std::span<const Operand> operands) const;
+
+  Array evaluate(std::span<const Operand> operands, const Options& options) const;
+  /// `outs` has an array, which may be null, for each result.
+  std::vector<Array> evaluate_all(std::span<const Operand> operands, std::span<const Array> outs,
+                                  const Options& options) const;
+
+ private:
   std::string name_;
-  std::shared_ptr<const ExprNode> root_;
+  ExprNodes roots_;
   std::size_t arity_;
   /// By the device and a character for the type of each operand.
-  Memo<std::pair<Device, std::string>, Typed> programs_;
+  Memo<std::pair<Device, std::string>, TypedProgram> programs_;
 };
 
 }  // namespace stoker::ops

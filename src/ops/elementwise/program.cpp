@@ -1,142 +1,78 @@
+// What a Program needs of the operands of each call.
+
 #include "ops/elementwise/program.hpp"
 
-#include <fmt/args.h>
-
-#include <algorithm>
-
-#include "ops/kernels.hpp"
+#include "ops/shapes.hpp"
 #include "ops/types.hpp"
-#include "support/error.hpp"
+#include "support/numbers.hpp"
 
 namespace stoker::ops {
 namespace {
 
-std::string converted(const std::string& variable, DType from, DType to) {
-  return from == to ? variable : fmt::format("CONVERT({}, {})", kernel_type(to), variable);
-}
-
-/// Gives each node a type and a variable, once however often it is used.
-class ProgramWriter {
- public:
-  ProgramWriter(std::string_view name, std::span<const Operand> operands, const Device& device)
-      : name_(name), operands_(operands), device_(device) {}
-
-  Program write(const ExprNode& root) {
-    const Value result = value_of(root);
-    if (result.weak) bad_input("{}: the result depends on no array; give at least one", name_);
-    program_.result = result.dtype;
-    declare(result.dtype, "result", result.variable);
-    return std::move(program_);
-  }
-
- private:
-  struct Value {
-    DType dtype = DType::float64;
-    /// It comes from scalars alone, so it has no say in the type of what uses it.
-    bool weak = false;
-    std::string variable{};
-    /// A scalar has no variable, since each use takes it in its own type.
-    const ExprNode* scalar = nullptr;
-  };
-
-  Value value_of(const ExprNode& node) {
-    if (node.operation == nullptr) return leaf(node);
-    if (!computed_.contains(&node)) computed_.emplace(&node, compute(node));
-    return computed_.at(&node);
-  }
-
-  Value leaf(const ExprNode& node) {
-    const Array* const array = node.constant ? nullptr : operands_[node.input].array();
-    if (array == nullptr) return {.weak = true, .scalar = &node};
-    auto& arrays = program_.arrays;
-    auto found = std::ranges::find(arrays, node.input, &Program::ArrayInput::operand);
-    if (found == arrays.end()) found = arrays.insert(found, {node.input, array->dtype()});
-    widen(array->dtype());
-    return {.dtype = array->dtype(),
-            .variable = fmt::format("input{}", found - arrays.begin() + 1)};
-  }
-
-  Value compute(const ExprNode& node) {
-    std::vector<Value> operands;
-    operands.reserve(node.operands.size());
-    for (const auto& operand : node.operands) operands.push_back(value_of(*operand));
-    Value value = result_type(operands);
-    fmt::dynamic_format_arg_store<fmt::format_context> arguments;
-    for (const Value& operand : operands) arguments.push_back(use(operand, value.dtype));
-    value.variable = fmt::format("value{}", computed_.size());
-    declare(value.dtype, value.variable, fmt::vformat(node.operation->expression, arguments));
-    return value;
-  }
-
-  /// Every TypeRule gives the same for floats.
-  Value result_type(const std::vector<Value>& operands) const {
-    std::optional<DType> common;
-    for (const Value& operand : operands) {
-      if (operand.weak) continue;
-      check_computable(name_, operand.dtype, device_);
-      common = promote(common.value_or(operand.dtype), operand.dtype);
-    }
-    if (common) return {.dtype = *common};
-    // Scalars combine in full precision, as Python's do.
-    return {.dtype = device_.properties().float64 ? DType::float64 : DType::float32, .weak = true};
-  }
-
-  std::string use(const Value& value, DType dtype) {
-    if (value.scalar == nullptr) return converted(value.variable, value.dtype, dtype);
-    const ExprNode& node = *value.scalar;
-    const auto [slot, is_new] = slots_.try_emplace({&node, dtype}, program_.scalars.size());
-    if (is_new) program_.scalars.push_back({node.constant, node.input, dtype});
-    return fmt::format("SPLAT({}, scalar{})", kernel_type(dtype), slot->second);
-  }
-
-  void declare(DType dtype, std::string_view variable, std::string_view expression) {
-    program_.statements +=
-        fmt::format("const VECTOR({}) {} = {}; ", kernel_type(dtype), variable, expression);
-  }
-
-  void widen(DType dtype) {
-    if (size_of(dtype) > size_of(program_.widest)) program_.widest = dtype;
-  }
-
-  std::string_view name_;
-  std::span<const Operand> operands_;
-  Device device_;
-  Program program_;
-  std::map<const ExprNode*, Value> computed_;
-  std::map<std::pair<const ExprNode*, DType>, std::size_t> slots_;
-};
+/// The least that OpenCL promises. One limit makes an Expr that works on one device work on all.
+constexpr std::size_t max_parameter_bytes = 1024;
 
 }  // namespace
 
-Program make_program(std::string_view name, const ExprNode& root, std::span<const Operand> operands,
-                     const Device& device) {
-  return ProgramWriter(name, operands, device).write(root);
+DType Program::ScalarInput::parameter_type() const {
+  return fit == Fit::side ? DType::int8 : computed_type(dtype);
 }
 
-std::map<std::string, std::string> kernel_macros(const Program& program, DType output,
-                                                 const Variant& variant) {
-  const auto access = [&](std::size_t array) { return static_cast<int>(variant.accesses[array]); };
-  std::string parameters = fmt::format("global {}* array0", kernel_type(output));
-  std::string body;
-  for (std::size_t array = 1; array <= program.arrays.size(); ++array) {
-    const std::string_view type = kernel_type(program.arrays[array - 1].dtype);
-    parameters += fmt::format(", global const {}* array{}", type, array);
-    body += fmt::format("READ({0}, input{1}, {1}, {2}) ", type, array, access(array));
+Shape Program::shape(std::string_view name, std::span<const Operand> operands) const {
+  Shape common = arrays.empty() ? Shape{} : operands[arrays[0].operand].array()->shape();
+  for (const ArrayInput& input : arrays) {
+    const Shape& other = operands[input.operand].array()->shape();
+    if (other == common) continue;
+    const std::optional<Shape> both = broadcast(common, other);
+    if (!both) {
+      bad_input(
+          "{}: the shapes {} and {} do not broadcast; counting from the last axis, sizes must "
+          "be equal or 1",
+          name, to_string(common), to_string(other));
+    }
+    common = *both;
   }
-  for (std::size_t slot = 0; slot < program.scalars.size(); ++slot) {
-    parameters += fmt::format(", {} scalar{}", kernel_type(program.scalars[slot].dtype), slot);
+  return common;
+}
+
+Argument Program::scalar(std::string_view name, std::size_t slot,
+                         std::span<const Operand> operands) const {
+  const auto& [constant, operand, dtype, fit] = scalars[slot];
+  const Scalar& value = constant ? *constant : operands[operand].scalar();
+  if (fit == Fit::exact) return scalar_argument(name, value, dtype);
+  if (fit == Fit::exponent && to_double(value) < 0) {
+    bad_input("{}: integers cannot have the negative power {}; give a float base or exponent", name,
+              to_double(value));
   }
-  body += program.statements;
-  body += fmt::format("WRITE({}, {}, 0, {})", kernel_type(output),
-                      converted("result", program.result, output), access(0));
-  return {{"PARAMETERS", parameters},
-          {"EVALUATE", body},
-          {"ARRAYS", std::to_string(variant.accesses.size())},
-          {"FLAT", variant.flat ? "1" : "0"},
-          {"RANK", std::to_string(variant.rank)},
-          {"WIDTH", std::to_string(variant.width)},
-          {"SHARE", std::to_string(variant.share)},
-          {"STREAMING", Access{variant.accesses[0]} == Access::streamed ? "1" : "0"}};
+  const int side = side_of_range(value, dtype);
+  if (fit == Fit::side) return static_cast<std::int8_t>(side);
+  const bool moves =
+      side != 0 && (fit == Fit::nearest || fit == (side < 0 ? Fit::lower_bound : Fit::upper_bound));
+  return scalar_argument(name, moves ? end_of_range(dtype, side) : value, dtype);
+}
+
+void Program::add_arguments(std::string_view name, std::span<const Operand> operands,
+                            std::vector<Argument>& arguments) const {
+  for (const ArrayInput& input : arrays) {
+    arguments.emplace_back(pointer_to(operands[input.operand].array()->buffer()));
+  }
+  for (std::size_t slot = 0; slot < scalars.size(); ++slot) {
+    arguments.push_back(scalar(name, slot, operands));
+  }
+}
+
+void Program::check_parameter_bytes(std::string_view name, std::size_t other_bytes) const {
+  std::size_t bytes = other_bytes + arrays.size() * sizeof(void*);
+  for (const ScalarInput& input : scalars) {
+    const std::size_t size = size_of(input.parameter_type());
+    bytes = round_up(bytes, size) + size;
+  }
+  if (bytes > max_parameter_bytes) {
+    bad_input(
+        "{}: {} arrays and {} scalars need {} bytes of kernel parameters, and the limit is {}; "
+        "evaluate it in parts",
+        name, arrays.size(), scalars.size(), bytes, max_parameter_bytes);
+  }
 }
 
 }  // namespace stoker::ops

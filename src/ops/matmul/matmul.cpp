@@ -5,6 +5,7 @@
 #include "ops/call.hpp"
 #include "ops/matmul/problem.hpp"
 #include "ops/matmul/product_shape.hpp"
+#include "ops/rows.hpp"
 #include "ops/shapes.hpp"
 #include "ops/types.hpp"
 #include "stoker/ops.hpp"
@@ -57,7 +58,7 @@ class Matmul {
         precision_(options.precision),
         call_("matmul", std::array<Operand, 2>{a, b}, options),
         shape_(a.shape(), b.shape()),
-        dtype_(promote(a.dtype(), b.dtype())) {
+        dtype_(promote_types(a.dtype(), b.dtype())) {
     check_computable("matmul", a.dtype(), call_.device());
     check_computable("matmul", b.dtype(), call_.device());
     call_.check_output(shape_.result(), dtype_);
@@ -131,3 +132,17 @@ std::string_view matmul_path(const Array& a, const Array& b, const Options& opti
 }
 
 }  // namespace stoker
+
+stoker::ops::Rows stoker::ops::linalg_rows() {
+  static constexpr std::array rows{
+      Operation{.name = "matmul",
+                .arity = 2,
+                .attributes = "precision",
+                .run =
+                    [](std::span<const Operand> operands, const Options& options) {
+                      return matmul(array_operand("matmul", operands[0]),
+                                    array_operand("matmul", operands[1]), options);
+                    }},
+  };
+  return rows;
+}

@@ -1,0 +1,109 @@
+// The attributes in Options, by name and from text.
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "stoker/operation.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace stoker {
+namespace {
+
+/// Reads the text of one attribute into a member of any type.
+struct AttributeText {
+  std::string_view name;
+  std::string_view text;
+  const Attribute::FindArray& find_array;
+
+  [[noreturn]] void refuse() const {
+    const std::string_view form = attribute(name).form;
+    bad_input("{}: '{}' is not {}", name, text, form.empty() ? "true or false" : form);
+  }
+
+  /// The enum whose values have these names, in order.
+  template <class Enum>
+  Enum choose(std::initializer_list<std::string_view> names) const {
+    const auto* const found = std::ranges::find(names, text);
+    if (found == names.end()) refuse();
+    return static_cast<Enum>(found - names.begin());
+  }
+
+  template <class T>
+  T number(std::string_view digits) const {
+    T value{};
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+    if (error != std::errc{} || end != digits.end()) refuse();
+    return value;
+  }
+
+  template <Number T>
+  void read(T& value) const {
+    value = number<T>(text);
+  }
+  void read(bool& value) const { value = choose<bool>({"false", "true"}); }
+  void read(DType& value) const { value = parse_dtype(text); }
+  void read(Array& value) const { value = find_array(text); }
+  void read(Precision& value) const { value = choose<Precision>({"standard", "strict", "tf32"}); }
+
+  template <class T>
+  void read(std::optional<T>& value) const {
+    read(value.emplace());
+  }
+
+  /// Numbers with `,` or `x` between them, or a tuple as NumPy prints it.
+  template <class T>
+  void read(PerAxis<T>& values) const {
+    std::string_view rest = text;
+    if (rest.starts_with('(') && rest.ends_with(')')) rest = rest.substr(1, rest.size() - 2);
+    if (rest.ends_with('x')) refuse();
+    while (!trim(rest).empty()) {
+      const std::string_view digits = rest.substr(0, rest.find_first_of(",x"));
+      values.push_back(number<T>(trim(digits)));
+      rest.remove_prefix(std::min(digits.size() + 1, rest.size()));
+    }
+  }
+};
+
+template <auto member>
+bool differs_from_default(const Options& options) {
+  if constexpr (std::is_scalar_v<std::remove_reference_t<decltype(options.*member)>>) {
+    return options.*member != Options{}.*member;
+  } else {
+    return static_cast<bool>(options.*member);
+  }
+}
+
+#define STOKER_ATTRIBUTE(member, form, help)                                            \
+  Attribute {                                                                           \
+    #member, form, help, differs_from_default<&Options::member>,                        \
+        [](Options& options, std::string_view text, const Attribute::FindArray& find) { \
+          AttributeText{#member, text, find}.read(options.member);                      \
+        }                                                                               \
+  }
+
+constexpr std::array attribute_table{
+    STOKER_ATTRIBUTE(axis, "N[,N]...", "The axis or axes to work along"),
+    STOKER_ATTRIBUTE(keepdims, "", "Keep reduced axes, with size 1"),
+    STOKER_ATTRIBUTE(dtype, "TYPE", "The type of the result, such as int8 or float32"),
+    STOKER_ATTRIBUTE(ddof, "NUMBER", "A variance divides by the count less this"),
+    STOKER_ATTRIBUTE(precision, "standard|strict|tf32", "The arithmetic of a float32 matmul"),
+    STOKER_ATTRIBUTE(shape, "N[xN]...", "The shape of a new array"),
+    STOKER_ATTRIBUTE(seed, "N", "The seed of random numbers; the default is 0"),
+};
+
+}  // namespace
+
+std::span<const Attribute> attributes() { return attribute_table; }
+
+const Attribute& attribute(std::string_view name) {
+  const auto* const found = std::ranges::find(attribute_table, name, &Attribute::name);
+  if (found == attribute_table.end()) {
+    bad_input("there is no attribute '{}'; choose from {}", name,
+              join(attribute_table, ", ", &Attribute::name));
+  }
+  return *found;
+}
+
+}  // namespace stoker

@@ -1,0 +1,31 @@
+#pragma once
+
+// The table of operations is the rows of these groups, each defined beside its code.
+
+#include <span>
+#include <string_view>
+
+#include "stoker/operation.hpp"
+
+namespace stoker::ops {
+
+using Rows = std::span<const Operation>;
+
+Rows elementwise_rows();
+
+Rows making_rows();
+
+Rows reduction_rows();
+
+Rows linalg_rows();
+
+/// Throws unless the operation takes this many operands, and the attributes that are set.
+void check_usage(const Operation& operation, std::size_t operands, const Options& options);
+
+void check_operand_count(std::string_view name, std::size_t arity, std::size_t given);
+
+/// These throw for an operand of the other kind.
+const Array& array_operand(std::string_view name, const Operand& operand);
+const Scalar& scalar_operand(std::string_view name, const Operand& operand);
+
+}  // namespace stoker::ops

@@ -1,0 +1,47 @@
+#include "backends/cuda/compiler.hpp"
+#include "ops/elementwise/program.hpp"
+#include "ops/elementwise/variant.hpp"
+#include "support/testing.hpp"
+
+namespace {
+
+/// One result for each element-wise function that takes the type, and for each conversion from it.
+sk::ops::Program every_function(sk::DType dtype) {
+  using sk::ops::ExprNode;
+  const std::array<sk::ops::ValueType, 1> types{{{dtype}}};
+  const auto x = std::make_shared<ExprNode>();
+  sk::ops::ExprNodes roots;
+  for (const sk::Operation& row : sk::operations()) {
+    if ((is_float(dtype) ? row.float_code : row.integer_code).empty()) continue;
+    const bool converts = row.type_rule == sk::TypeRule::given;
+    for (int to = 0; to <= (converts ? static_cast<int>(sk::DType::float64) : 0); ++to) {
+      const auto options =
+          std::make_shared<sk::Options>(sk::Options{.dtype = static_cast<sk::DType>(to)});
+      roots.push_back(
+          std::make_shared<ExprNode>(ExprNode{&row, sk::ops::ExprNodes(row.arity, x), options}));
+    }
+  }
+  return make_program(roots, types, sk::DType::float64);
+}
+
+TEST(ElementwiseSource, EveryFunctionCompilesWithNvrtc) {
+  try {
+    sk::cuda::compiler_identity(sk::Language::cuda);
+  } catch (const sk::Error& error) {
+    SKIP_EXCEPT_IN_CI(error.what());
+  }
+  for (const auto& [dtype, width] :
+       {std::pair{sk::DType::int8, 2U}, {sk::DType::float16, 2}, {sk::DType::uint32, 1}}) {
+    const sk::ops::Program program = every_function(dtype);
+    sk::ops::Variant variant{.width = width, .share = width};
+    for (const sk::DType result : program.results) variant.outputs += static_cast<char>(result);
+    variant.accesses.resize(variant.outputs.size() + 1,
+                            static_cast<char>(sk::ops::Access::aligned));
+    sk::BuildOptions options{.macros = variant.macros(), .headers = sk::kernel_files()};
+    options.headers.emplace("program.h", program.source);
+    const sk::Source source{.code = sk::kernel_files().at("elementwise.cl")};
+    EXPECT_EQ(sk::cuda::compile(sk::formats::prepare(source, options), 90).info.log, "");
+  }
+}
+
+}  // namespace
