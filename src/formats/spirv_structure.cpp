@@ -4,6 +4,7 @@
 #include <spirv/unified1/OpenCL.std.h>
 
 #include <algorithm>
+#include <array>
 
 #include "formats/spirv_binary.hpp"
 
@@ -14,6 +15,8 @@ using spv::Op;
 
 // Below this, SPIRV-Headers knows every instruction; extensions take their numbers above it.
 constexpr Word first_extension_opcode = 4096;
+// OpExtInstWithForwardRefsKHR and OpCompositeConstructContinuedINTEL.
+constexpr std::array<Word, 2> new_opcodes_of_old_capabilities{4433, 6096};
 
 bool is_any_of(Op op, std::initializer_list<Op> ops) {
   return std::ranges::find(ops, op) != ops.end();
@@ -41,9 +44,18 @@ void for_each_operand(const Instruction& instruction, std::string_view letters, 
   if (operand != instruction.operand_count()) instruction.refuse("has too many operands");
 }
 
+// A new instruction comes with a capability that is as new, and so is known only by its number.
+bool has_new_capability(const Binary& binary) {
+  return std::ranges::any_of(binary.instructions(), [](const Instruction& instruction) {
+    return instruction.op() == Op::OpCapability &&
+           capability_name(instruction[0]) == std::to_string(instruction[0]);
+  });
+}
+
 class Ids {
  public:
-  explicit Ids(const Binary& binary) : definitions_(binary.id_bound()) {
+  explicit Ids(const Binary& binary)
+      : definitions_(binary.id_bound()), allows_new_opcodes_(has_new_capability(binary)) {
     for (const Instruction& instruction : binary.instructions()) define(instruction);
   }
 
@@ -86,7 +98,11 @@ class Ids {
 
   // Its result, if it has one, is one of its first two operands.
   void define_unknown(const Instruction& instruction) {
-    if (const auto opcode = static_cast<Word>(instruction.op()); opcode < first_extension_opcode) {
+    const auto opcode = static_cast<Word>(instruction.op());
+    const bool may_be_new = allows_new_opcodes_
+                                ? opcode >= first_extension_opcode
+                                : std::ranges::count(new_opcodes_of_old_capabilities, opcode) != 0;
+    if (!may_be_new) {
       instruction.refuse(fmt::format("has the unknown opcode {}", opcode));
     }
     for (std::size_t operand = 0; operand < 2 && operand < instruction.operand_count(); ++operand) {
@@ -127,6 +143,7 @@ class Ids {
   }
 
   std::vector<const Instruction*> definitions_;
+  bool allows_new_opcodes_;
 };
 
 void check_functions(const Binary& binary) {

@@ -10,6 +10,12 @@ std::string to_lower(std::string_view text);
 
 std::string_view trim(std::string_view text);
 
+/// Whether `item` is one of the parts of `list` between separators.
+inline bool has_item(std::string_view list, std::string_view item, char separator = ' ') {
+  return (separator + std::string(list) + separator)
+             .find(separator + std::string(item) + separator) != std::string::npos;
+}
+
 /// "512 B", "1.5 MiB".
 std::string format_bytes(std::size_t bytes);
 

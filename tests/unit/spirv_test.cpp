@@ -93,6 +93,15 @@ TEST(Spirv, NamesWhatADeviceLacks) {
   EXPECT_EQ(missing_capability(module, support), std::nullopt);
 }
 
+TEST(Spirv, KeepsAnUnknownExtensionFromOpenClUnlessItIsAnnounced) {
+  auto module = read_spirv(spirv_fixture("vec_add_usm").code, "k");
+  module.extensions.emplace_back("SPV_ACME_teleport");
+  sk::formats::SpirvSupport support{.version = {1, 4}, .opencl_extensions = "cl_khr_fp64"};
+  EXPECT_EQ(missing_capability(module, support), "the extension SPV_ACME_teleport");
+  support.opencl_extensions = "cl_acme_teleport";
+  EXPECT_EQ(missing_capability(module, support), std::nullopt);
+}
+
 TEST(Spirv, DropsOnlyHints) {
   const std::string code = spirv_fixture("constants").code;
   const auto module = read_spirv(sk::formats::without_hints(code, "k"), "k");
@@ -122,6 +131,8 @@ TEST(Spirv, RefusesBadIds) {
   // The module ends with OpStore's value, OpReturn and OpFunctionEnd.
   EXPECT_TRUE(refuses({"OpStore", "id 999"},
                       [&] { read_spirv(with_word(code, code.size() - 12, 999), "k"); }));
+  EXPECT_TRUE(refuses({"unknown opcode 9999"},
+                      [&] { read_spirv(with_word(code, code.size() - 20, 3 << 16 | 9999), "k"); }));
   EXPECT_TRUE(refuses({"bound"}, [&] { read_spirv(with_word(code, 12, 3), "k"); }));
 }
 
