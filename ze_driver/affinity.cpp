@@ -14,8 +14,7 @@ std::string environment_value(const char* name) {
 bool mask_allows(std::string_view entry) {
   std::string mask = environment_value("ZE_AFFINITY_MASK");
   std::erase(mask, ' ');
-  return mask.empty() ||
-         fmt::format(",{},", mask).find(fmt::format(",{},", entry)) != std::string::npos;
+  return mask.empty() || has_item(mask, entry, ',');
 }
 
 // Sub-devices stand in for their parents, and the mask counts them.

@@ -96,8 +96,7 @@ std::string Device::text(cl_device_info what) const {
 }
 
 bool Device::has_extension(std::string_view name) const {
-  return fmt::format(" {} ", text(CL_DEVICE_EXTENSIONS)).find(fmt::format(" {} ", name)) !=
-         std::string::npos;
+  return has_item(text(CL_DEVICE_EXTENSIONS), name);
 }
 
 formats::SpirvSupport Device::spirv_support() const {

@@ -15,9 +15,8 @@ std::string opencl_flag(std::string_view flag, const Device& device) {
   if (flag == "-ze-opt-disable" || flag == "-ze-opt-level=0" || flag == "-ze-opt-level=O0") {
     return "-cl-opt-disable";
   }
-  const bool is_intel_gpu =
-      device.query<cl_uint>(CL_DEVICE_VENDOR_ID) == 0x8086 &&
-      (device.query<cl_device_type>(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
+  // Of Intel's drivers, only the GPU's has this extension.
+  const bool is_intel_gpu = device.has_extension("cl_intel_driver_diagnostics");
   if (is_intel_gpu && flag == "-ze-opt-greater-than-4GB-buffer-required") {
     return "-cl-intel-greater-than-4GB-buffer-required";
   }

@@ -38,7 +38,7 @@ class Signal {
 template <class Done>
 bool wait_until(std::mutex& mutex, std::condition_variable& changed, Deadline deadline, Done done) {
   // A sleep overruns by the timer's slack and the time to wake, so the last stretch is a spin.
-  constexpr std::chrono::microseconds spin{500};
+  constexpr std::chrono::microseconds spin{250};
   if (!deadline) {
     std::unique_lock lock(mutex);
     changed.wait(lock, done);

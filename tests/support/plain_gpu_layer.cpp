@@ -1,5 +1,7 @@
 // An OpenCL loader layer (OPENCL_LAYERS) that makes any device look like a small discrete GPU with
-// OpenCL 1.2: no shared virtual memory, small groups, and memory that runs out.
+// OpenCL 1.2: no shared virtual memory, small groups, and memory that runs out. Built with
+// STOKER_BUFFER_SVM, it has the shared virtual memory that newer GPUs have: buffers, but not all
+// of the host's memory.
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
@@ -31,7 +33,12 @@ cl_int device_info(cl_device_id device, cl_device_info name, std::size_t room, v
   switch (name) {
     case CL_DEVICE_TYPE: return give(cl_device_type{CL_DEVICE_TYPE_GPU});
     case CL_DEVICE_VERSION: return give("OpenCL 1.2 plain GPU");
+#ifdef STOKER_BUFFER_SVM
+    case CL_DEVICE_SVM_CAPABILITIES:
+      return give(cl_bitfield{CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER});
+#else
     case CL_DEVICE_SVM_CAPABILITIES: return CL_INVALID_VALUE;
+#endif
     case CL_DEVICE_HOST_UNIFIED_MEMORY: return give(cl_bool{CL_FALSE});
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return give(cl_uint{1});
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: return give(std::size_t{256});

@@ -39,3 +39,10 @@ stoker_add_driver_test(system_loader_strict STOKER_ZE_STRICT=1)
 stoker_add_driver_test(current_loader STOKER_ZE_STRICT=0 ${current_loader})
 stoker_add_driver_test(current_loader_strict
   STOKER_ZE_STRICT=1 ${current_loader} ${intercept} ZE_ENABLE_HANDLE_LIFETIME=1 ${no_failed_builds})
+
+# On the CPU made to look like a GPU, where memory and copies go through OpenCL.
+add_library(svm_gpu_layer MODULE ../support/plain_gpu_layer.cpp)
+target_include_directories(svm_gpu_layer SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+target_compile_definitions(svm_gpu_layer PRIVATE STOKER_BUFFER_SVM)
+add_dependencies(ze_driver_tests svm_gpu_layer)
+stoker_add_driver_test(svm_gpu STOKER_ZE_STRICT=0 OPENCL_LAYERS=$<TARGET_FILE:svm_gpu_layer>)

@@ -11,7 +11,8 @@ TEST_F(ZeDriver, SaysWhatItIs) {
   EXPECT_OK(zeDriverGetProperties(driver_, &driver));
   EXPECT_EQ(std::string(driver.uuid.id, std::end(driver.uuid.id)), "stoker-ze-opencl");
   EXPECT_TRUE(std::string(properties().name).starts_with("Stoker "));
-  EXPECT_EQ(properties().type, ZE_DEVICE_TYPE_CPU);
+  const bool disguised = std::getenv("OPENCL_LAYERS") != nullptr;
+  EXPECT_EQ(properties().type, disguised ? ZE_DEVICE_TYPE_GPU : ZE_DEVICE_TYPE_CPU);
 }
 
 TEST_F(ZeDriver, GivesTheTimerResolutionBothWays) {
@@ -41,6 +42,23 @@ TEST_F(ZeDriver, SubDevicesRunTheirParentsKernels) {
     launch(immediate_list(ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS), add);
   }
   EXPECT_EQ(total[0], count);
+}
+
+TEST_F(ZeDriver, ShowsTheDevicesThatTheEnvironmentAsksFor) {
+  const auto count_devices = [&] {
+    std::uint32_t count = 0;
+    zeDeviceGet(driver_, &count, nullptr);
+    std::_Exit(static_cast<int>(count));
+  };
+  // The driver reads these as it starts, which it does again in each child.
+  setenv("ZE_FLAT_DEVICE_HIERARCHY", "FLAT", 1);
+  setenv("ZE_AFFINITY_MASK", "0", 1);
+  EXPECT_EXIT(count_devices(), testing::ExitedWithCode(1), "");
+  unsetenv("ZE_AFFINITY_MASK");
+  std::uint32_t parts = 0;
+  EXPECT_OK(zeDeviceGetSubDevices(device_, &parts, nullptr));
+  EXPECT_EXIT(count_devices(), testing::ExitedWithCode(std::max<int>(parts, 1)), "");
+  unsetenv("ZE_FLAT_DEVICE_HIERARCHY");
 }
 
 TEST_F(ZeDriver, KnowsEachAllocationFromAnyAddressInIt) {

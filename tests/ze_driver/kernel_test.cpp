@@ -135,6 +135,15 @@ TEST_F(ZeDriver, ChecksArguments) {
             ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE);
 }
 
+TEST_F(ZeDriver, WidensANarrowIntegerWithZeros) {
+  const auto data = shared<int>(1);
+  ze_kernel_handle_t add = kernel("add");
+  set_arguments(add, data.data(), -1);
+  set_arguments(add, data.data(), std::uint8_t{200});
+  launch(immediate_list(ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS), add);
+  EXPECT_EQ(data[0], 200);
+}
+
 TEST_F(ZeDriver, CopiesAKernelsSettingsAtAppend) {
   const auto data = shared<int>(4);
   ze_kernel_handle_t add = kernel("add");
