@@ -55,6 +55,7 @@ void* Buffer::host_data(std::size_t alignment) const {
         "host or shared memory");
   }
   for (const auto& marker : allocation_->history.pending()) marker->wait();
+  allocation_->device->faults().report(nullptr, allocation_.get());
   std::byte* data = static_cast<std::byte*>(allocation_->memory->map()) + offset_;
   if (address_of(data) % alignment != 0) {
     bad_input("host_span: the offset {} is not a multiple of the type's alignment, {}", offset_,

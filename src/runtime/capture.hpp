@@ -6,6 +6,7 @@
 
 #include "runtime/allocation.hpp"
 #include "runtime/command.hpp"
+#include "runtime/faults.hpp"
 #include "stoker/queue.hpp"
 
 namespace stoker::runtime {
@@ -15,6 +16,8 @@ struct Recording {
   std::vector<Command> commands;
   /// Events from outside the capture, which each run waits for before it starts.
   Markers waits;
+  /// Where its kernels note faults, which each run must have watched.
+  std::vector<std::shared_ptr<FaultRecord>> fault_records;
   bool unordered = false;
 };
 
@@ -38,6 +41,9 @@ class Capture {
   void barrier(const std::vector<Buffer>& ranges);
   std::shared_ptr<Marker> event() const;
   void wait_for(const std::shared_ptr<Marker>& marker);
+  void keep(std::shared_ptr<FaultRecord> record) {
+    recording_.fault_records.push_back(std::move(record));
+  }
   /// A temporary. In an ordered list, one that was dropped earlier in the capture is used again.
   Buffer allocate(std::size_t size, const AllocationOptions& options);
 

@@ -88,10 +88,12 @@ void ListState::submit(Timeline& timeline) {
   prepare();
   for (const auto& marker : recording_.waits) timeline.wait_for(marker);
   timeline.submit(*submission_);
+  for (const auto& record : recording_.fault_records) device_.faults().watch(record, timeline);
 }
 
 void ListState::record_into(Capture& capture) const {
   for (const auto& marker : recording_.waits) capture.wait_for(marker);
+  for (const auto& record : recording_.fault_records) capture.keep(record);
   for (const Command& command : recording_.commands) {
     capture.barrier();
     capture.record(command);

@@ -46,6 +46,7 @@ void DeviceState::set_default_queue(const Queue& queue) {
 }
 
 void DeviceState::release_everything() {
+  faults_.clear();
   default_queue_.reset();
   trim_pools();
   for (const auto& module : modules_.live()) module->unload();

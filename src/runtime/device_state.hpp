@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backends/backend.hpp"
+#include "runtime/faults.hpp"
 #include "runtime/memory_pool.hpp"
 #include "stoker/queue.hpp"
 #include "support/weak_set.hpp"
@@ -41,6 +42,8 @@ class DeviceState {
   /// Every queue that has a handle or unfinished work.
   std::vector<std::shared_ptr<Timeline>> timelines() { return timelines_.live(); }
 
+  FaultWatch& faults() { return faults_; }
+
   void track(const std::shared_ptr<ModuleState>& module) { modules_.add(module); }
   /// Gives back the default queue, the cached memory and every module. Nothing may be used after.
   void release_everything();
@@ -59,6 +62,7 @@ class DeviceState {
   std::optional<Queue> default_queue_;
   WeakSet<Timeline> timelines_;
   WeakSet<ModuleState> modules_;
+  FaultWatch faults_;
 };
 
 /// The devices found or adopted so far. It starts no driver.

@@ -4,6 +4,7 @@
 
 #include "runtime/capture.hpp"
 #include "runtime/completions.hpp"
+#include "runtime/device_state.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
 
@@ -16,6 +17,10 @@ runtime::Marker& for_host(runtime::Marker& marker) {
   return marker;
 }
 
+void report_faults(const runtime::Marker::Place& place) {
+  if (place.device != nullptr) place.device->faults().report(place.progress.get());
+}
+
 }  // namespace
 
 bool Event::done() const { return for_host(*marker_).done(); }
@@ -23,6 +28,7 @@ bool Event::done() const { return for_host(*marker_).done(); }
 void Event::wait() const {
   runtime::check_not_capturing("wait");
   for_host(*marker_).wait();
+  report_faults(marker_->place());
 }
 
 void Event::wait(std::chrono::nanoseconds timeout) const {
@@ -33,6 +39,7 @@ void Event::wait(std::chrono::nanoseconds timeout) const {
     fail(ErrorCode::timed_out, "wait: the event is not done after {:g} ms",
          std::chrono::duration<double, std::milli>(timeout).count());
   }
+  report_faults(marker_->place());
 }
 
 std::chrono::nanoseconds Event::timestamp() const {

@@ -145,7 +145,7 @@ std::shared_ptr<Marker> Timeline::event() {
   return mark(++submitted_, true);
 }
 
-void Timeline::wait() {
+void Timeline::wait(const Allocation* read) {
   check_not_forked();
   std::shared_ptr<Marker> end;
   {
@@ -153,10 +153,11 @@ void Timeline::wait() {
     end = closed_ ? cover(submitted_) : mark(submitted_, false);
   }
   if (end) end->wait();
-  report_held_error();
+  report_errors(read);
 }
 
-void Timeline::report_held_error() {
+void Timeline::report_errors(const Allocation* read) {
+  device_.faults().report(progress(), read);
   const std::lock_guard lock(mutex_);
   if (held_error_) std::rethrow_exception(std::exchange(held_error_, nullptr));
 }

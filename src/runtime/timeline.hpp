@@ -29,11 +29,14 @@ class Timeline : public std::enable_shared_from_this<Timeline> {
   void wait_for(const std::shared_ptr<Marker>& marker);
   /// A timed marker after all work so far, foreign work on an adopted queue included.
   std::shared_ptr<Marker> event();
-  /// Waits for all work so far, and then reports a held error.
-  void wait();
-  /// Throws, once, the error of a command that failed after it had been held back.
-  void report_held_error();
+  /// Waits for all work so far, and then reports errors. `read` is what that work copied out.
+  void wait(const Allocation* read = nullptr);
+  /// Throws, once, the error of a command that failed after it had been held back, or a fault that
+  /// a kernel found.
+  void report_errors(const Allocation* read);
 
+  /// What the markers of this queue have in common.
+  const Progress* progress() const { return progress_.get(); }
   bool has_reached(std::uint64_t number) const { return progress_->has_reached(number); }
   /// Like has_reached, but asks the driver. It never waits.
   bool poll(std::uint64_t number);

@@ -159,16 +159,17 @@ void Queue::read_bytes(std::span<std::byte> to, const Buffer& from) const {
   runtime::check_not_capturing("read");
   check_transfer(*timeline_, from, to.size(), "read");
   if (to.empty()) return;
+  const runtime::Allocation* const source = Access::shared(from).get();
   if (device().properties().type == DeviceType::cpu) {
     copy_with_host(*timeline_, from, {to.data()}, Location::host);
-    timeline_->wait();
+    timeline_->wait(source);
     return;
   }
   for_each_piece(*timeline_, to.size(), [&](Stage& stage, std::size_t offset, std::size_t size) {
     stage.finish_download();
     stage.start_download(to.subspan(offset, size), from.sub(offset, size));
   });
-  timeline_->report_held_error();
+  timeline_->report_errors(source);
 }
 
 }  // namespace stoker
