@@ -124,11 +124,20 @@ class Runner:
             if known is owner:
                 return number
         self.owners.append(owner)
-        self.send_buffer(bytes_of(owner))
+        self.send_buffer(bytes_of(owner), owner.nbytes)
         return len(self.owners) - 1
 
-    def send_buffer(self, data):
-        self.tell("buffer", data.size, data.size)
+    def repeat(self, values, shape):
+        """value() for np.resize(values, shape), which only the device makes."""
+        self.owners.append(None)
+        self.send_buffer(bytes_of(values), math.prod(shape) * values.itemsize)
+        strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+        self.tell("array", len(self.owners) - 1, values.dtype.name, 0, len(shape), *shape, *strides)
+        self.value_count += 1
+        return self.value_count - 1
+
+    def send_buffer(self, data, size):
+        self.tell("buffer", size, data.size)
         self.process.stdin.write(data.data)
 
     def tell(self, *words):

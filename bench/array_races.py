@@ -1,0 +1,130 @@
+"""What race_arrays.py races: a row for each."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+
+@dataclass
+class Data:
+    """A random array: unit normal, or integers from 0 up to `below`, or half true."""
+
+    shape: tuple[int, ...]
+    dtype: str = "float32"
+    below: int | None = None
+    positive: bool = False
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+
+class Shape(int):
+    """An operand of the peers that Stoker takes as an attribute."""
+
+
+@dataclass
+class Race:
+    group: str
+    name: str
+    # A name in the table, or an expression for Runner.fuse.
+    operation: str | tuple[Any, ...]
+    # Data and scalars for a size, which is a number of elements and a power of 4.
+    operands: Callable[[int], list[Any]]
+    numpy: Callable[..., Any]
+    # It gets the torch module first.
+    torch: Callable[..., Any]
+    # The bytes that are moved for each element, or 0 for no rate.
+    bytes_each: float = 0
+    # Stoker's, given the operands.
+    attributes: Callable[[list[Any]], dict[str, Any]] = lambda _: {}
+    # As a share of the largest result.
+    tolerance: float = 1e-5
+    # What is compared, where the two sides' elements differ.
+    summary: Callable[[Any], Any] | None = None
+
+
+def square(size: int, dtype: str = "float32") -> Data:
+    return Data((math.isqrt(size),) * 2, dtype)
+
+
+def function(name: str, arity: int = 1, dtype: str = "float32", **data: Any) -> Race:
+    """An element-wise function that has one name in all three libraries."""
+    return Race(
+        "elementwise",
+        name if dtype == "float32" else f"{name}:{dtype}",
+        name,
+        lambda n: [Data((n,), dtype, **data)] * arity,
+        getattr(np, name),
+        lambda torch, *operands: getattr(torch, name)(*operands),
+        np.dtype(dtype).itemsize * (arity + 1),
+        tolerance=max(1e-5, float(np.finfo(dtype).eps)) if "float" in dtype else 0,
+    )
+
+
+def random_race(name: str, numpy: Callable[..., Any], torch: str) -> Race:
+    return Race(
+        "making",
+        name,
+        name,
+        lambda n: [Shape(n)],
+        lambda n: numpy(n, np.float32),
+        lambda module, n: getattr(module, torch)(n, device="cuda"),
+        4,
+        lambda operands: {"shape": operands[0], "dtype": "float32"},
+        tolerance=0.25,
+        summary=lambda x: np.array([x.mean(), x.std()]),
+    )
+
+
+GENERATOR = np.random.default_rng()
+
+# fmt: off
+RACES = [
+    Race("types", "astype:float16", "astype", lambda n: [Data((n,))],
+         lambda x: x.astype(np.float16), lambda t, x: x.half(), 6,
+         lambda _: {"dtype": "float16"}),
+    Race("types", "int8+float32", "add", lambda n: [Data((n,), "int8", 100), Data((n,))],
+         np.add, lambda t, x, y: x + y, 9),
+
+    Race("shapes", "copy", "copy", lambda n: [Data((n,))], np.copy, lambda t, x: x.clone(), 8),
+    Race("shapes", "matrix+row", "add", lambda n: [square(n), Data((math.isqrt(n),))],
+         np.add, lambda t, x, y: x + y, 8),
+    Race("shapes", "matrix+column", "add", lambda n: [square(n), Data((math.isqrt(n), 1))],
+         np.add, lambda t, x, y: x + y, 8),
+
+    Race("making", "fill", "fill", lambda n: [Data((n,)), 1.5],
+         lambda x, value: x.fill(value) or x, lambda t, x, value: x.fill_(value), 4),
+    Race("making", "arange", "arange", lambda n: [n],
+         np.arange, lambda t, n: t.arange(n, device="cuda"), 8),
+    random_race("uniform", GENERATOR.random, "rand"),
+    random_race("normal", GENERATOR.standard_normal, "randn"),
+
+    function("add", 2),
+    function("add", 2, "int8", below=100),
+    function("add", 2, "float16"),
+    function("add", 2, "float64"),
+    function("divide", 2),
+    function("maximum", 2),
+    function("floor_divide", 2, "int32", below=1000, positive=True),
+    function("sqrt", positive=True),
+    function("exp"),
+    function("log", positive=True),
+    function("sin"),
+    function("tanh"),
+    function("pow", 2, positive=True),
+    Race("elementwise", "less", "less", lambda n: [Data((n,)), 0.5],
+         np.less, lambda t, x, y: x < y, 5),
+    Race("elementwise", "where", "where", lambda n: [Data((n,), "bool"), Data((n,)), Data((n,))],
+         np.where, lambda t, *operands: t.where(*operands), 13),
+
+    Race("fusion", "exp(-a*a)*b+1",
+         ("add", ("multiply", ("exp", ("multiply", ("negative", 0), 0)), 1), 2),
+         lambda n: [Data((n,)), Data((n,)), 1],
+         lambda a, b, one: np.exp(-a * a) * b + one, lambda t, a, b, one: t.exp(-a * a) * b + one,
+         12),
+]
+# fmt: on
