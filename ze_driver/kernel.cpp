@@ -31,6 +31,9 @@ std::string attributes_of(const Signature& kernel, const formats::SpirvModule& m
     attributes.push_back(fmt::format("{}({},{},{})", name, size[0], size[1], size[2]));
   };
   if (kernel.required_block) add("reqd_work_group_size", kernel.required_block);
+  if (module.group_size_hints.contains(kernel.symbol)) {
+    add("work_group_size_hint", module.group_size_hints.at(kernel.symbol));
+  }
   if (module.sub_group_sizes.contains(kernel.symbol)) {
     attributes.push_back(
         fmt::format("intel_reqd_sub_group_size({})", module.sub_group_sizes.at(kernel.symbol)));

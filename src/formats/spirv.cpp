@@ -124,6 +124,8 @@ class KernelReader {
       if (kind == spv::ExecutionMode::LocalSize || kind == spv::ExecutionMode::LocalSizeId) {
         const Extent block(size(0), size(1), size(2));
         if (block.volume() != 0) kernel.required_block = block;
+      } else if (kind == spv::ExecutionMode::LocalSizeHint) {
+        module_.group_size_hints[kernel.symbol] = {size(0), size(1), size(2)};
       } else if (kind == spv::ExecutionMode::SubgroupSize) {
         module_.sub_group_sizes[kernel.symbol] = mode[2];
       }

@@ -37,6 +37,8 @@ struct SpirvModule {
   std::vector<Signature> kernels;
   /// By symbol, for the kernels that fix it.
   std::map<std::string, std::uint32_t> sub_group_sizes;
+  /// By symbol, for the kernels with a work_group_size_hint.
+  std::map<std::string, Extent> group_size_hints;
   std::vector<SpecConstant> constants;
 };
 
@@ -69,9 +71,5 @@ std::optional<std::string> missing_capability(const SpirvModule& module,
 /// The module less SPV_INTEL_kernel_attributes, whose hints change no result but make Intel's CPU
 /// runtime reject it.
 std::string without_hints(std::string_view bytes, std::string_view name);
-
-/// The module with new defaults for specialisation constants, each given by name or id.
-std::string with_constants(std::string_view bytes, std::string_view name,
-                           const std::map<std::string, std::string>& values);
 
 }  // namespace stoker::formats

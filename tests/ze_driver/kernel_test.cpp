@@ -115,6 +115,11 @@ TEST_F(ZeDriver, GivesLocalMemoryAndKeepsTheRequiredGroupSize) {
   EXPECT_OK(zeKernelSetArgumentValue(reverse, 2, 8 * sizeof(float), nullptr));
   EXPECT_EQ(zeKernelSetGroupSize(reverse, 4, 1, 1), ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION);
   EXPECT_OK(zeKernelSetGroupSize(reverse, 8, 1, 1));
+  std::array<char, 64> attributes{};
+  char* text = attributes.data();
+  std::uint32_t size = attributes.size();
+  EXPECT_OK(zeKernelGetSourceAttributes(reverse, &size, &text));
+  EXPECT_STREQ(text, "reqd_work_group_size(8,1,1)");
   launch(immediate_list(ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS), reverse, 2);
   EXPECT_EQ(out[0], 7);
   EXPECT_EQ(out[15], 8);
