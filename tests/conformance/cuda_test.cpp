@@ -115,6 +115,7 @@ TEST_P(Conformance, ClustersAndDependentLaunchesRunDirectlyAndInAList) {
 
 TEST_P(Conformance, ACooperativeLaunchRunsAllItsGroupsAtOnce) {
   if (!device.properties().cooperative_launch) GTEST_SKIP() << "this device has none";
+  if (device.backend() != "cuda") GTEST_SKIP() << "the kernel is CUDA C++";
   const sk::Kernel kernel = cuda_module(device).kernel("count_arrivals");
   const int groups = static_cast<int>(device.properties().compute_units);
   const sk::Buffer out = upload(Ints{0, 0});
