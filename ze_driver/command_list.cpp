@@ -212,6 +212,16 @@ void CommandList::launch(const Kernel& kernel, const ze_group_count_t& groups, E
   });
 }
 
+void CommandList::launch_cooperative(const Kernel& kernel, const ze_group_count_t& groups,
+                                     Events events) {
+  const Extent grid(groups.groupCountX, groups.groupCountY, groups.groupCountZ);
+  if (grid.volume() > max_cooperative_groups) {
+    refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT, "{} groups cannot cooperate; the most is {}",
+           to_string(grid), max_cooperative_groups);
+  }
+  launch(kernel, groups, events);
+}
+
 void CommandList::launch_indirect(const Kernel& kernel, const ze_group_count_t& groups,
                                   Events events) {
   append(Order::free, events,

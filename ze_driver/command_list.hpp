@@ -61,6 +61,7 @@ class CommandList : public _ze_command_list_handle_t {
               ze_memory_advice_t /*advice*/) const {}
 
   void launch(const Kernel& kernel, const ze_group_count_t& groups, Events events);
+  void launch_cooperative(const Kernel& kernel, const ze_group_count_t& groups, Events events);
   void launch_indirect(const Kernel& kernel, const ze_group_count_t& groups, Events events);
   void launch_many_indirect(std::uint32_t count, ze_kernel_handle_t* kernels,
                             const std::uint32_t& launch_count, const ze_group_count_t& groups,

@@ -190,7 +190,8 @@ void Device::get_queue_groups(std::uint32_t& count,
   report_list(count, groups, 2, [](auto& group, auto ordinal) {
     group.flags = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
     if (queue_group(ordinal) == QueueGroup::compute) {
-      group.flags |= ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE;
+      group.flags |= ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE |
+                     ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS;
     }
     group.maxMemoryFillPatternSize = max_fill_pattern;
     group.numQueues = queues_per_group;

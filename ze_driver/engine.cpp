@@ -41,7 +41,6 @@ struct Engines {
 std::shared_ptr<Engine> Engine::start(const Device& device) {
   const auto engine = std::make_shared<Engine>(device);
   immortal<Engines>().add(engine);
-  std::thread([engine] { engine->run(); }).detach();
   return {engine.get(), [engine](Engine*) { engine->retire(); }};
 }
 
@@ -58,6 +57,7 @@ void Engine::submit(Command command) {
   const bool held = is_strict() && !command.is_barrier;
   {
     const std::lock_guard lock(mutex_);
+    if (submitted_ == 0) std::thread([self = shared_from_this()] { self->run(); }).detach();
     pending_.push_back(std::move(command));
     ++submitted_;
     if (!held) released_ = pending_.size();

@@ -21,9 +21,10 @@ struct Command {
 /// The thread behind a queue or an immediate list. Events live on the host, since Level Zero's can
 /// be reset and waited for before they are submitted, and OpenCL's cannot. So a thread waits for
 /// them, and hands OpenCL the work that is free to run.
-class Engine {
+class Engine : public std::enable_shared_from_this<Engine> {
  public:
-  /// Its thread ends, once the work is done, after the last copy of the pointer has gone.
+  /// Its thread starts with the first command. It ends when the work is done and the last copy of
+  /// the pointer has gone.
   static std::shared_ptr<Engine> start(const Device& device);
 
   explicit Engine(const Device& device) : driver_(device.driver()), executor_(device) {}

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "strict.hpp"
+
 namespace stoker::ze {
 namespace {
 
@@ -20,8 +22,14 @@ bool is_passed_as_address(ParameterKind kind) {
   return kind == ParameterKind::pointer || kind == ParameterKind::local;
 }
 
-bool is_integer_value(const Parameter& parameter) {
-  return !is_passed_as_address(parameter.kind) && parameter.dtype && is_integer(*parameter.dtype);
+// Intel's driver takes an integer of any width as unsigned, so programs mix up int and size_t.
+bool converts(const Parameter& parameter, const void* value, std::size_t size) {
+  if (is_passed_as_address(parameter.kind) || !parameter.dtype || !is_integer(*parameter.dtype))
+    return false;
+  std::uint64_t number = 0;
+  if (!std::has_single_bit(size) || size > sizeof number) return false;
+  std::memcpy(&number, value, size);
+  return size < parameter.size || (!is_strict() && number >> (8 * parameter.size) == 0);
 }
 
 // OpenCL gives none for a program made from SPIR-V.
@@ -137,13 +145,11 @@ void Kernel::set_argument(std::uint32_t index, std::size_t size, const void* val
   } else if (slot.kind == ParameterKind::pointer && value == nullptr) {
     std::memset(target, 0, slot.size);
   } else {
-    // Intel's driver widens an integer with zeros, and programs give a uint32_t for a size_t.
-    const bool widens = is_integer_value(signature_.parameters[index]) &&
-                        std::has_single_bit(size) && size < slot.size;
-    require(size == slot.size || widens, bad_size, "has another size");
     require(value != nullptr, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "needs a value");
+    require(size == slot.size || converts(signature_.parameters[index], value, size), bad_size,
+            "has another size");
     std::memset(target, 0, slot.size);
-    std::memcpy(target, value, size);
+    std::memcpy(target, value, std::min(size, slot.size));
   }
   is_set_[index] = true;
 }

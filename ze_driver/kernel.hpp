@@ -10,6 +10,9 @@ namespace stoker::ze {
 
 using Sizes = std::array<std::size_t, 3>;
 
+/// OpenCL does not promise that any two groups run at the same time.
+inline constexpr std::uint32_t max_cooperative_groups = 1;
+
 /// An OpenCL kernel, shared by a handle and the launches made from it.
 struct Function {
   /// Where an argument lies in Launch::arguments. Local memory is there as its size.
@@ -50,6 +53,7 @@ class Kernel : public _ze_kernel_handle_t {
   void set_group_size(std::uint32_t x, std::uint32_t y, std::uint32_t z);
   void suggest_group_size(std::uint32_t global_x, std::uint32_t global_y, std::uint32_t global_z,
                           std::uint32_t& x, std::uint32_t& y, std::uint32_t& z) const;
+  void suggest_cooperative_groups(std::uint32_t& count) const { count = max_cooperative_groups; }
   void set_global_offset(std::uint32_t x, std::uint32_t y, std::uint32_t z);
   void set_indirect_access(ze_kernel_indirect_access_flags_t flags);
   void get_indirect_access(ze_kernel_indirect_access_flags_t& flags) const;

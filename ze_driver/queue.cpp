@@ -41,6 +41,8 @@ void Queue::submit_lists(std::span<ze_command_list_handle_t> lists, Command even
 
 void Queue::execute(std::uint32_t count, ze_command_list_handle_t* lists,
                     const Fence* fence) const {
+  // As in Intel's driver. A fence left set from before would end the next wait too soon.
+  if (fence != nullptr) fence->reset();
   submit_lists(array_of(lists, count), {.signal = fence != nullptr ? fence->signal() : nullptr});
 }
 

@@ -64,7 +64,7 @@ void report_text(Size& size, char* buffer, std::string_view text) {
 /// Zeroes the answers in a caller's structure.
 template <class Properties>
 void clear(Properties& properties) {
-  Properties blank{};
+  Properties blank{};  // NOLINT(bugprone-invalid-enum-default-initialization): set below.
   blank.stype = properties.stype;
   blank.pNext = properties.pNext;
   properties = blank;

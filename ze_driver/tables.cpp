@@ -119,6 +119,7 @@ void fill(ze_command_list_dditable_t& table, Later later) {
   bind<&CommandList::reset_event>(table.pfnAppendEventReset);
   bind<&CommandList::query_timestamps>(table.pfnAppendQueryKernelTimestamps);
   bind<&CommandList::launch>(table.pfnAppendLaunchKernel);
+  bind<&CommandList::launch_cooperative>(table.pfnAppendLaunchCooperativeKernel);
   bind<&CommandList::launch_indirect>(table.pfnAppendLaunchKernelIndirect);
   bind<&CommandList::launch_many_indirect>(table.pfnAppendLaunchMultipleKernelsIndirect);
   later.add<&CommandList::synchronize, ListHandle, std::uint64_t>(6, 28);
@@ -177,6 +178,7 @@ void fill(ze_kernel_dditable_t& table, Later /*later*/) {
   bind<&Kernel::set_cache_config>(table.pfnSetCacheConfig);
   bind<&Kernel::set_group_size>(table.pfnSetGroupSize);
   bind<&Kernel::suggest_group_size>(table.pfnSuggestGroupSize);
+  bind<&Kernel::suggest_cooperative_groups>(table.pfnSuggestMaxCooperativeGroupCount);
   bind<&Kernel::set_argument>(table.pfnSetArgumentValue);
   bind<&Kernel::set_indirect_access>(table.pfnSetIndirectAccess);
   bind<&Kernel::get_indirect_access>(table.pfnGetIndirectAccess);

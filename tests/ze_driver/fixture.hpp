@@ -20,7 +20,7 @@ bool in_strict_mode();
 /// A zeroed structure with its type set.
 template <class T>
 T described(ze_structure_type_t type) {
-  T value{};
+  T value{};  // NOLINT(bugprone-invalid-enum-default-initialization): as the API expects.
   value.stype = type;
   return value;
 }

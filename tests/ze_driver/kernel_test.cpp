@@ -127,7 +127,7 @@ TEST_F(ZeDriver, GivesLocalMemoryAndKeepsTheRequiredGroupSize) {
 
 TEST_F(ZeDriver, ChecksArguments) {
   ze_kernel_handle_t add = kernel("add");
-  const std::int64_t wide = 1;
+  const std::int64_t wide = std::int64_t{1} << 40;
   EXPECT_EQ(zeKernelSetArgumentValue(add, 1, sizeof wide, &wide),
             ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE);
   EXPECT_EQ(zeKernelSetArgumentValue(add, 2, sizeof wide, &wide),
@@ -175,6 +175,21 @@ TEST_F(ZeDriver, ReadsAnIndirectLaunchsSizeWhenItRuns) {
   groups[0] = {2, 1, 1};
   run(commands);
   EXPECT_EQ(std::vector(data.begin(), data.end()), (std::vector{1, 1, 0}));
+}
+
+TEST_F(ZeDriver, LaunchesNoMoreCooperativeGroupsThanItSuggests) {
+  const auto data = shared<int>(1);
+  ze_kernel_handle_t add = kernel("add");
+  set_arguments(add, data.data(), 1);
+  ze_group_count_t groups{0, 1, 1};
+  EXPECT_OK(zeKernelSuggestMaxCooperativeGroupCount(add, &groups.groupCountX));
+  ze_command_list_handle_t commands = immediate_list(ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS);
+  EXPECT_OK(
+      zeCommandListAppendLaunchCooperativeKernel(commands, add, &groups, nullptr, 0, nullptr));
+  ++groups.groupCountX;
+  EXPECT_EQ(zeCommandListAppendLaunchCooperativeKernel(commands, add, &groups, nullptr, 0, nullptr),
+            ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(data[0], 1);
 }
 
 TEST_F(ZeDriver, SuggestsAGroupThatDividesTheWork) {

@@ -27,7 +27,9 @@ TEST_F(ZeDriver, AListWaitsForTheHostAgainOnEachExecution) {
     EXPECT_OK(zeEventHostSignal(go));
     EXPECT_OK(zeFenceHostSynchronize(done, forever));
     EXPECT_EQ(count[0], round + 1);
+    if (round != 1) continue;
     EXPECT_OK(zeFenceReset(done));
+    EXPECT_EQ(zeFenceQueryStatus(done), ZE_RESULT_NOT_READY);
   }
 }
 
