@@ -72,4 +72,8 @@ std::optional<std::string> missing_capability(const SpirvModule& module,
 /// runtime reject it.
 std::string without_hints(std::string_view bytes, std::string_view name);
 
+/// The module with new defaults for specialisation constants, each given by name or id.
+std::string with_constants(std::string_view bytes, std::string_view name,
+                           const std::map<std::string, std::string>& values);
+
 }  // namespace stoker::formats
