@@ -12,7 +12,10 @@ Device chosen_device(const CommonOptions& common) {
 
 Module build_and_warn(const Device& device, const Source& source, const BuildOptions& options) {
   Module module = build_module(device, source, options);
-  if (!module.build_log().empty()) fmt::print(stderr, "{}\n", module.build_log());
+  // Some drivers log their progress too.
+  const std::string& log = module.build_log();
+  if (log.find("warning") != std::string::npos || log.find("Warning") != std::string::npos)
+    fmt::print(stderr, "{}\n", log);
   return module;
 }
 

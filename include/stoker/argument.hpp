@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -34,7 +35,8 @@ class Argument {
 
   /// A number, or a struct by value.
   template <class T>
-    requires(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T>)
+    requires(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T> &&
+             !std::ranges::view<T>)
   Argument(const T& value) : Argument(std::as_bytes(std::span{&value, 1}), find_dtype<T>()) {}
 
   /// A value whose type is known only at run time: a number, or with no `dtype` a struct.

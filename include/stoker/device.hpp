@@ -57,7 +57,8 @@ class Device {
 
   NativeDevice native() const;
   /// Submits to the caller's `CUstream` (null is the default stream), in-order `cl_command_queue`
-  /// or immediate Level Zero command list, which must outlive the Queue and its copies.
+  /// or immediate Level Zero command list, which must outlive the Queue, its copies, and any work
+  /// held back behind a HostEvent or an event of another back end.
   Queue adopt_queue(void* native, const QueueOptions& options = {}) const;
   /// Wraps the caller's memory. `on_release` runs once the last handle is gone and the work is
   /// done, possibly on Stoker's callback thread. It does not run if this call throws.

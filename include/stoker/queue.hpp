@@ -20,6 +20,10 @@ namespace runtime {
 class Timeline;
 }  // namespace runtime
 
+template <class Range>
+concept PlainRange = std::ranges::contiguous_range<Range> &&
+                     std::is_trivially_copyable_v<std::ranges::range_value_t<Range>>;
+
 /// Runs work on one device in the order of submission. Calls return without waiting unless they say
 /// otherwise. Copies share the queue; dropping the last one neither waits nor cancels.
 class Queue {
@@ -39,7 +43,7 @@ class Queue {
               std::span<const Argument> arguments) const;
 
   template <class... Args>
-    requires(!(std::ranges::range<Args> || ...))
+    requires(!(std::convertible_to<const Args&, std::span<const Argument>> || ...))
   void launch(const Kernel& kernel, const Launch& launch, const Args&... args) const {
     const std::array<Argument, sizeof...(Args)> arguments{for_this_call(args)...};
     this->launch(kernel, launch, std::span<const Argument>{arguments});
@@ -51,13 +55,13 @@ class Queue {
 
   /// Copies from ordinary memory, which the caller may reuse on return. Above 64 KiB it may wait
   /// for earlier work. A capture keeps the bytes as they are now.
-  template <std::ranges::contiguous_range Range>
+  template <PlainRange Range>
   void write(const Buffer& to, const Range& from) const {
     write_bytes(to, std::as_bytes(std::span{from}));
   }
 
   /// Copies to ordinary memory, and waits.
-  template <std::ranges::contiguous_range Range>
+  template <PlainRange Range>
   void read(Range&& to, const Buffer& from) const {
     read_bytes(std::as_writable_bytes(std::span{to}), from);
   }

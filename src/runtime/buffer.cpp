@@ -37,7 +37,7 @@ bool Buffer::overlaps(const Buffer& other) const {
   if (size_ == 0 || other.size_ == 0) return false;
   std::size_t start = offset_;
   std::size_t other_start = other.offset_;
-  if (allocation_ != other.allocation_) {
+  if (allocation_ != other.allocation_ && allocation_->key() != other.allocation_->key()) {
     // Adopted memory can stand in two allocations.
     start = address_of(address());
     other_start = address_of(other.address());
@@ -54,7 +54,10 @@ void* Buffer::host_data(std::size_t alignment) const {
         "host_span: the host cannot reach device memory; use Queue::read, or allocate "
         "host or shared memory");
   }
-  for (const auto& marker : allocation_->history.pending()) marker->wait();
+  for (const auto& marker : allocation_->history.pending()) {
+    marker->wait();
+    if (marker->held_error()) marker->held_error()->raise_once();
+  }
   allocation_->device->faults().report(nullptr, allocation_.get());
   std::byte* data = static_cast<std::byte*>(allocation_->memory->map()) + offset_;
   if (address_of(data) % alignment != 0) {

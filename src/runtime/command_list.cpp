@@ -83,12 +83,14 @@ void ListState::submit(Timeline& timeline) {
     bad_input("submit: the list was captured on {}, and the queue is on {}", device_.id(),
               timeline.device().id());
   }
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (Capture* capture = Capture::on(timeline)) return record_into(*capture);
   prepare();
   for (const auto& marker : recording_.waits) timeline.wait_for(marker);
-  timeline.submit(*submission_);
+  const std::shared_ptr<Marker> throttle = timeline.enqueue(*submission_);
   for (const auto& record : recording_.fault_records) device_.faults().watch(record, timeline);
+  lock.unlock();
+  timeline.keep_pace(throttle);
 }
 
 void ListState::record_into(Capture& capture) const {

@@ -1,9 +1,10 @@
-// One thread polls for every device. Driver callbacks would wake sooner, but they run under the
+// A thread polls for every device. Driver callbacks would wake sooner, but they run under the
 // driver's locks, where a callback that frees memory or submits work is undefined.
 
 #include "runtime/completions.hpp"
 
 #include <algorithm>
+#include <array>
 #include <list>
 #include <map>
 #include <thread>
@@ -23,6 +24,13 @@ class Completions {
     if (running_ || stopped_) return;
     std::thread([this] { work(); }).detach();
     running_ = true;
+  }
+
+  void flush() {
+    if (const std::lock_guard lock(mutex_); !running_) return;
+    const auto reached = std::make_shared<Marker>();
+    add({}, [reached] { reached->signal(); });
+    reached->wait_until(Clock::now() + std::chrono::seconds(5));  // A callback may be blocked.
   }
 
   void stop() {
@@ -88,18 +96,20 @@ class Completions {
   std::list<Entry> waiting_;  // The thread's own.
 };
 
+auto& threads() { return immortal<std::array<Completions, 2>>(); }
+
 }  // namespace
 
-void run_after(Markers markers, std::function<void()> task) {
-  immortal<Completions>().add(std::move(markers), std::move(task));
+void run_after(Markers markers, std::function<void()> task, TaskOwner owner) {
+  threads().at(static_cast<std::size_t>(owner)).add(std::move(markers), std::move(task));
 }
 
 void flush_completions() {
-  const auto reached = std::make_shared<Marker>();
-  run_after({}, [reached] { reached->signal(); });
-  reached->wait_until(Clock::now() + std::chrono::seconds(5));  // A callback may be blocked.
+  for (Completions& thread : threads()) thread.flush();
 }
 
-void stop_completions() { immortal<Completions>().stop(); }
+void stop_completions() {
+  for (Completions& thread : threads()) thread.stop();
+}
 
 }  // namespace stoker::runtime

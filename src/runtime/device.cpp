@@ -59,6 +59,7 @@ Queue Device::adopt_queue(void* native, const QueueOptions& options) const {
 }
 
 void Device::wait() const {
+  if (is_exiting()) return;
   check_not_forked();
   runtime::check_not_capturing("wait");
   for (const auto& timeline : state_->timelines()) timeline->wait();
@@ -73,19 +74,8 @@ Buffer Device::adopt_memory(NativeMemory memory, std::size_t size,
   if ((memory.address == nullptr) == (memory.handle == nullptr)) {
     bad_input("adopt_memory: give either an address or a handle");
   }
-  std::unique_ptr<backend::Memory> wrapped = state_->backend().adopt_memory(memory, size);
-  const Buffer known = state_->find_buffer(memory.address);
-  if (!known || known.size() < size) {
-    return state_->pool(MemoryKind::device).adopt(std::move(wrapped), size, std::move(on_release));
-  }
-  // Memory that is already tracked must keep its one history, or its uses would not be ordered.
-  const std::shared_ptr<runtime::Allocation> again(
-      Access::shared(known).get(),
-      [owner = known, notify = std::move(on_release)](runtime::Allocation* allocation) mutable {
-        const Buffer keep = std::move(owner);
-        if (notify) runtime::release_when_idle(allocation->history, std::move(notify));
-      });
-  return Access::buffer(again, known.offset(), size);
+  return state_->adopted().adopt(state_->backend().adopt_memory(memory, size), size,
+                                 std::move(on_release));
 }
 
 Pool Device::pool(MemoryKind kind) const {

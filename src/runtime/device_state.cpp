@@ -17,11 +17,17 @@ void DeviceState::trim_pools() {
   for (MemoryPool& pool : pools_) pool.trim(0);
 }
 
-Buffer DeviceState::find_buffer(const void* address) {
+Buffer DeviceState::find_pooled(std::uintptr_t key) {
   for (MemoryPool& pool : pools_) {
-    if (Buffer buffer = pool.find(address)) return buffer;
+    if (Buffer buffer = pool.find(key)) return buffer;
   }
   return {};
+}
+
+Buffer DeviceState::find_buffer(const void* address) {
+  Buffer found = find_pooled(address_of(address));
+  if (!found) found = adopted_.find(address);
+  return found && found.address() != nullptr ? found : Buffer{};
 }
 
 Queue DeviceState::make_queue(std::unique_ptr<backend::Queue> queue, const QueueOptions& options) {

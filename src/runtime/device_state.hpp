@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backends/backend.hpp"
+#include "runtime/adopted_memory.hpp"
 #include "runtime/faults.hpp"
 #include "runtime/memory_pool.hpp"
 #include "stoker/queue.hpp"
@@ -33,6 +34,9 @@ class DeviceState {
 
   MemoryPool& pool(MemoryKind kind) { return pools_.at(static_cast<std::size_t>(kind)); }
   void trim_pools();
+  AdoptedMemory& adopted() { return adopted_; }
+  /// MemoryPool::find in every pool.
+  Buffer find_pooled(std::uintptr_t key);
   /// From `address` to the end of the live allocation that holds it, or a null handle.
   Buffer find_buffer(const void* address);
 
@@ -57,6 +61,7 @@ class DeviceState {
   backend::Device& backend_;
   const DeviceProperties& properties_;
   std::array<MemoryPool, 3> pools_{MemoryPool(*this), MemoryPool(*this), MemoryPool(*this)};
+  AdoptedMemory adopted_{*this};
 
   std::mutex default_queue_mutex_;
   std::optional<Queue> default_queue_;

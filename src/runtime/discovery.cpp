@@ -212,6 +212,7 @@ Device adopt_context(std::string_view backend_name, NativeDevice native) {
 }
 
 void synchronize() {
+  if (is_exiting()) return;
   check_not_forked();
   for (runtime::DeviceState* state : runtime::known_devices()) {
     runtime::Access::device(*state).wait();

@@ -12,12 +12,14 @@ namespace stoker {
 namespace {
 
 runtime::Marker& for_host(runtime::Marker& marker) {
-  check_not_forked();
+  if (!is_exiting()) check_not_forked();
   runtime::check_not_captured(marker);
   return marker;
 }
 
-void report_faults(const runtime::Marker::Place& place) {
+void report_errors(const runtime::Marker& marker) {
+  if (marker.held_error()) marker.held_error()->raise_once();
+  const runtime::Marker::Place& place = marker.place();
   if (place.device != nullptr) place.device->faults().report(place.progress.get());
 }
 
@@ -28,7 +30,7 @@ bool Event::done() const { return for_host(*marker_).done(); }
 void Event::wait() const {
   runtime::check_not_capturing("wait");
   for_host(*marker_).wait();
-  report_faults(marker_->place());
+  report_errors(*marker_);
 }
 
 void Event::wait(std::chrono::nanoseconds timeout) const {
@@ -39,7 +41,7 @@ void Event::wait(std::chrono::nanoseconds timeout) const {
     fail(ErrorCode::timed_out, "wait: the event is not done after {:g} ms",
          std::chrono::duration<double, std::milli>(timeout).count());
   }
-  report_faults(marker_->place());
+  report_errors(*marker_);
 }
 
 std::chrono::nanoseconds Event::timestamp() const {
@@ -47,12 +49,13 @@ std::chrono::nanoseconds Event::timestamp() const {
     bad_input("timestamp: a host event is on no device's clock");
   }
   wait();
+  check_not_forked();
   return marker_->native()->timestamp();
 }
 
 void Event::on_complete(std::function<void()> callback) const {
   for_host(*marker_);
-  runtime::run_after({marker_}, std::move(callback));
+  runtime::run_after({marker_}, std::move(callback), runtime::TaskOwner::user);
 }
 
 HostEvent::HostEvent()

@@ -1,8 +1,8 @@
 #include "runtime/history.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include "runtime/completions.hpp"
 #include "runtime/timeline.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
@@ -11,6 +11,7 @@ namespace stoker::runtime {
 
 void History::record(Timeline& timeline, std::uint64_t number, bool writes) {
   const std::lock_guard lock(mutex_);
+  if (joined_) return joined_->record(timeline, number, writes);
   auto entry =
       std::ranges::find(entries_, &timeline, [](const Entry& e) { return e.timeline.get(); });
   if (entry == entries_.end()) entry = entries_.insert(entry, {timeline.shared_from_this()});
@@ -27,6 +28,7 @@ void History::record(Timeline& timeline, std::uint64_t number, bool writes) {
 std::vector<History::Entry> History::unfinished(const Timeline* ignored) {
   if (ignored != nullptr && sole_timeline_.load(std::memory_order_acquire) == ignored) return {};
   const std::lock_guard lock(mutex_);
+  if (joined_) return joined_->unfinished(ignored);
   std::vector<Entry> found;
   for (const Entry& entry : entries_) {
     if (entry.timeline.get() != ignored && !entry.timeline->has_reached(entry.last_use)) {
@@ -58,13 +60,40 @@ Markers History::pending() {
   return markers;
 }
 
-void release_when_idle(History& history, std::function<void()> release) noexcept {
+// The end of the chain of joins, or null if there are none.
+std::shared_ptr<History> History::common_history() {
+  const std::lock_guard lock(mutex_);
+  if (!joined_) return nullptr;
+  if (auto further = joined_->common_history()) joined_ = std::move(further);
+  return joined_;
+}
+
+void History::hand_over_to(const std::shared_ptr<History>& common) {
+  const std::lock_guard lock(mutex_);
+  sole_timeline_ = nullptr;
+  for (const Entry& entry : std::exchange(entries_, {})) {
+    common->record(*entry.timeline, entry.last_use, false);
+    common->record(*entry.timeline, entry.last_write, true);
+  }
+  joined_ = common;
+}
+
+void History::join(History& other) {
+  static std::mutex one_at_a_time;
+  const std::lock_guard lock(one_at_a_time);
+  std::shared_ptr<History> common = other.common_history();
+  if (!common) other.hand_over_to(common = std::make_shared<History>());
+  const std::shared_ptr<History> own = common_history();
+  if (own != common) (own ? *own : *this).hand_over_to(common);
+}
+
+void release_when_idle(History& history, std::function<void()> release, TaskOwner owner) noexcept {
   if (is_forked_child()) return;
   ignoring_errors([&] {
     if (history.is_known_idle()) {
       release();
     } else if (drivers_usable()) {
-      run_after(history.pending(), std::move(release));
+      run_after(history.pending(), std::move(release), owner);
     }
   });
 }

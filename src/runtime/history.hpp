@@ -6,7 +6,7 @@
 #include <mutex>
 #include <vector>
 
-#include "runtime/marker.hpp"
+#include "runtime/completions.hpp"
 #include "support/spin_lock.hpp"
 
 namespace stoker::runtime {
@@ -29,6 +29,9 @@ class History {
   /// Markers for all work that may still be running.
   Markers pending();
 
+  /// From now on the two are one history, as two names for the same memory need.
+  void join(History& other);
+
   /// The object that this is the history of. A command takes a share of it only if it must outlast
   /// the call that made it, which spares most launches the counting.
   std::weak_ptr<void> subject;
@@ -41,16 +44,20 @@ class History {
   };
 
   std::vector<Entry> unfinished(const Timeline* ignored);
+  std::shared_ptr<History> common_history();
+  void hand_over_to(const std::shared_ptr<History>& common);
 
   SpinLock mutex_;
   std::vector<Entry> entries_;
+  std::shared_ptr<History> joined_;  // If set, it has the entries.
   // The timeline of the only entry, if there is just one: the usual case, which takes no lock.
   std::atomic<const Timeline*> sole_timeline_{nullptr};
 };
 
-/// Runs `release` once the work in `history` is done: at once if it is, and otherwise on the
-/// callback thread. In a forked child, or with work pending at exit, it never runs.
-void release_when_idle(History& history, std::function<void()> release) noexcept;
+/// Runs `release` once the work in `history` is done: at once if it is, and otherwise by
+/// run_after. In a forked child, or with work pending at exit, it never runs.
+void release_when_idle(History& history, std::function<void()> release,
+                       TaskOwner owner = TaskOwner::runtime) noexcept;
 
 /// Shares an object that has a `history`, and deletes it when its owners and its work are gone.
 template <class T>

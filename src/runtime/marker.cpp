@@ -4,6 +4,9 @@
 #include <thread>
 #include <utility>
 
+#include "support/error.hpp"
+#include "support/process.hpp"
+
 namespace stoker::runtime {
 
 void Progress::advance_to(std::uint64_t number) {
@@ -18,24 +21,43 @@ Clock::duration polling_interval(Clock::duration waited) {
 }
 
 Marker::Continuations Marker::issue(std::shared_ptr<backend::Event> native,
-                                    std::exception_ptr error) {
+                                    std::exception_ptr error,
+                                    std::shared_ptr<HeldError> held_error) {
   const std::lock_guard lock(mutex_);
   if (is_issued()) return {};
   native_ = std::move(native);
   error_ = std::move(error);
+  held_error_ = std::move(held_error);
   issued_.store(true, std::memory_order_release);
   was_issued_.notify_all();
   return std::exchange(continuations_, {});
 }
 
-void Marker::signal() {
-  for (const auto& continuation : issue(nullptr, nullptr)) continuation();
+void Marker::run(Continuations continuations) {
+  static thread_local Continuations* waiting = nullptr;
+  if (waiting != nullptr) {
+    std::ranges::move(continuations, std::back_inserter(*waiting));
+    return;
+  }
+  waiting = &continuations;
+  while (!continuations.empty()) {
+    for (const auto& continuation : std::exchange(continuations, {})) ignoring_errors(continuation);
+  }
+  waiting = nullptr;
 }
+
+void Marker::signal() { run(issue(nullptr, nullptr, nullptr)); }
 
 bool Marker::when_issued(std::function<void()> continuation) {
   const std::lock_guard lock(mutex_);
   if (is_issued()) return false;
   continuations_.push_back(std::move(continuation));
+  return true;
+}
+
+bool Marker::needs_driver() const {
+  if (!native_ || place_.progress->has_reached(place_.number)) return false;
+  check_not_forked();
   return true;
 }
 
@@ -45,7 +67,7 @@ void Marker::complete() {
 }
 
 bool Marker::done() {
-  if (!is_issued() || (native_ && !native_->done())) return false;
+  if (!is_issued() || (needs_driver() && !native_->done())) return false;
   complete();
   return true;
 }
@@ -55,7 +77,7 @@ void Marker::wait() {
     std::unique_lock lock(mutex_);
     was_issued_.wait(lock, [&] { return is_issued(); });
   }
-  if (native_) native_->wait();
+  if (needs_driver()) native_->wait();
   complete();
 }
 

@@ -29,6 +29,22 @@ class Progress {
   std::atomic<std::uint64_t> completed_{0};
 };
 
+/// The failure of a command that had been held back, and so had no caller. It spreads to the queues
+/// that wait for that work, and whoever waits first gets it.
+class HeldError {
+ public:
+  explicit HeldError(std::exception_ptr error) : error_(std::move(error)) {}
+
+  bool was_raised() const { return raised_; }
+  void raise_once() {
+    if (!raised_.exchange(true)) std::rethrow_exception(error_);
+  }
+
+ private:
+  std::exception_ptr error_;
+  std::atomic<bool> raised_{false};
+};
+
 /// How long to sleep before asking a driver again: a small share of the time waited so far.
 Clock::duration polling_interval(Clock::duration waited);
 
@@ -54,9 +70,15 @@ class Marker {
   /// Of an issued marker. Null for the host's, and where the driver failed to make one.
   const std::shared_ptr<backend::Event>& native() const { return native_; }
 
+  /// Of an issued marker; it may be null. The waits below do not raise it.
+  const std::shared_ptr<HeldError>& held_error() const { return held_error_; }
+
   using Continuations = std::vector<std::function<void()>>;
   /// Returns what when_issued was given, for the caller to run once it holds no lock.
-  Continuations issue(std::shared_ptr<backend::Event> native, std::exception_ptr error);
+  Continuations issue(std::shared_ptr<backend::Event> native, std::exception_ptr error,
+                      std::shared_ptr<HeldError> held_error);
+  /// Runs them, and those that they lead to, in a loop: queues may hand over very many times.
+  static void run(Continuations continuations);
   /// Issues a marker of the host's.
   void signal();
   /// Returns false, and drops `continuation`, if the marker is already issued.
@@ -71,6 +93,7 @@ class Marker {
   bool has_ended() noexcept;
 
  private:
+  bool needs_driver() const;
   void complete();
 
   const Place place_;
@@ -79,6 +102,7 @@ class Marker {
   std::atomic<bool> issued_{false};
   std::shared_ptr<backend::Event> native_;
   std::exception_ptr error_;
+  std::shared_ptr<HeldError> held_error_;
   Continuations continuations_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <thread>
+#include <utility>
 
 #include "runtime/access.hpp"
 #include "runtime/device_state.hpp"
@@ -31,6 +33,8 @@ Buffer MemoryPool::allocate(std::size_t size, const AllocationOptions& options,
                             const Timeline* timeline) {
   check_not_forked();
   const std::size_t needed = block_size(size, options);
+  // The host may be using host or shared memory through a mapping, which a command would undo.
+  if (options.kind != MemoryKind::device) timeline = nullptr;
   std::shared_ptr<Allocation> block = reuse(needed, options, timeline);
   if (!block) block = create(needed, options);
 
@@ -97,10 +101,22 @@ std::shared_ptr<Allocation> MemoryPool::reuse(std::size_t size, const Allocation
 }
 
 std::shared_ptr<Allocation> MemoryPool::create(std::size_t size, const AllocationOptions& options) {
-  if (auto block = try_create(size, options)) return block;
-  // Where the device works in host memory, the kinds compete, so all are emptied.
-  device_.trim_pools();
-  if (auto block = try_create(size, options)) return block;
+  // Other threads may refill the cache as it is emptied, so one more try is not enough.
+  constexpr int most_tries = 1000;
+  for (int tries = 0; tries < most_tries;) {
+    if (auto block = try_create(size, options)) return block;
+    std::unique_lock lock(mutex_);
+    const bool others_are_freeing = leaving_ > 0;
+    const bool has_cache = statistics_.cached_bytes > 0;
+    lock.unlock();
+    if (others_are_freeing) {
+      std::this_thread::sleep_for(std::chrono::microseconds(50));
+      continue;
+    }
+    if (tries++ > 0 && !has_cache) break;
+    // Where the device works in host memory, the kinds compete, so all are emptied.
+    device_.trim_pools();
+  }
   const std::size_t limit = cap();
   fail(ErrorCode::out_of_memory, "allocate: no room for {} on {}, where live buffers hold {}{}",
        format_bytes(size), device_.id(), format_bytes(statistics().used_bytes),
@@ -132,7 +148,7 @@ std::shared_ptr<Allocation> MemoryPool::try_create(std::size_t size,
   ++statistics_.misses;
   statistics_.peak_bytes =
       std::max(statistics_.peak_bytes, statistics_.used_bytes + statistics_.cached_bytes);
-  index(*block);
+  by_key_[block->key()] = block.get();
   return hand_out(std::move(block));
 }
 
@@ -151,11 +167,31 @@ void MemoryPool::release(Block block) {
   cached_.emplace_hint(cached_.lower_bound(size), size, std::move(block));
   statistics_.used_bytes -= size;
   statistics_.cached_bytes += size;
+  if (statistics_.cached_bytes <= cache_limit() || !drivers_usable()) return;
+  lock.unlock();
+  shrink();
+}
+
+std::size_t MemoryPool::cache_limit() const {
   const std::size_t under_cap = cap_ - std::min(cap_, statistics_.used_bytes);
-  const std::size_t keep = std::min(device_.properties().total_memory / 4, under_cap);
-  if (statistics_.cached_bytes <= keep || !drivers_usable()) return;
+  return std::min(device_.properties().total_memory / 4, under_cap);
+}
+
+// Frees what is over the limit, now or when its work is done.
+void MemoryPool::shrink() {
+  std::unique_lock lock(mutex_);
+  const std::size_t keep = cache_limit();
   lock.unlock();
   evict(keep, false);
+  lock.lock();
+  if (statistics_.cached_bytes <= keep || cached_.empty() || leaving_ > 0 || shrink_is_due_) return;
+  const auto oldest = std::ranges::min_element(
+      cached_, {}, [](const auto& entry) { return entry.second->released_at; });
+  run_after(oldest->second->history.pending(), [this] {
+    if (const std::lock_guard task_lock(mutex_); !std::exchange(shrink_is_due_, false)) return;
+    shrink();
+  });
+  shrink_is_due_ = true;
 }
 
 // Frees the oldest blocks first. Those that are still busy stay.
@@ -170,65 +206,35 @@ void MemoryPool::evict(std::size_t keep, bool wait) {
     if (!wait && !(*entry)->second->history.poll_idle()) break;
     left -= (*entry)->first;
     victims.push_back(std::move(cached_.extract(*entry).mapped()));
+    ++leaving_;
   }
   lock.unlock();
 
   for (Block& block : victims) {
     const std::size_t size = block->size;
     const bool idle = !wait || wait_for_work(*block);
-    lock.lock();
     if (idle) {
-      unindex(*block);
+      lock.lock();
+      by_key_.erase(block->key());
+      lock.unlock();
+      block.reset();
+    }
+    const std::lock_guard relock(mutex_);
+    --leaving_;
+    if (idle) {
       statistics_.cached_bytes -= size;
     } else {
       cached_.emplace(size, std::move(block));
     }
-    lock.unlock();
-    block.reset();
   }
 }
 
-Buffer MemoryPool::adopt(std::unique_ptr<backend::Memory> memory, std::size_t size,
-                         std::function<void()> on_release) {
-  auto block = std::make_unique<Allocation>();
-  block->device = &device_;
-  block->memory = std::move(memory);
-  block->size = block->requested_end = size;
-  std::shared_ptr<Allocation> shared(
-      block.release(), [this, on_release = std::move(on_release)](Allocation* orphan) mutable {
-        release_when_idle(orphan->history, [this, orphan, notify = std::move(on_release)] {
-          {
-            const Block owner(orphan);
-            const std::lock_guard lock(mutex_);
-            unindex(*orphan);
-          }
-          if (notify) notify();
-        });
-      });
+Buffer MemoryPool::find(std::uintptr_t key) {
   const std::lock_guard lock(mutex_);
-  shared->history.subject = shared;
-  index(*shared);
-  return Access::buffer(std::move(shared), 0, size);
-}
-
-void MemoryPool::index(Allocation& block) {
-  if (void* start = block.memory->address(0)) by_address_[address_of(start)] = &block;
-}
-
-void MemoryPool::unindex(const Allocation& block) {
-  const auto entry = by_address_.find(address_of(block.memory->address(0)));
-  if (entry != by_address_.end() && entry->second == &block) by_address_.erase(entry);
-}
-
-Buffer MemoryPool::find(const void* address) {
-  const std::lock_guard lock(mutex_);
-  auto entry = by_address_.upper_bound(address_of(address));
-  if (entry == by_address_.begin()) return {};
-  const auto& [start, block] = *--entry;
-  const std::size_t offset = address_of(address) - start;
-  if (offset >= block->size) return {};
-  return Access::buffer(std::static_pointer_cast<Allocation>(block->history.subject.lock()), offset,
-                        block->size - offset);
+  auto entry = by_key_.upper_bound(key);
+  if (entry == by_key_.begin()) return {};
+  const Allocation& block = *(--entry)->second;
+  return key - block.key() < block.key_length() ? buffer_from(block, key) : Buffer{};
 }
 
 PoolStatistics MemoryPool::statistics() {

@@ -19,12 +19,8 @@ class MemoryPool {
   /// Memory that is idle, or busy only on `timeline` if that is not null.
   Buffer allocate(std::size_t size, const AllocationOptions& options, const Timeline* timeline);
 
-  /// Tracks the caller's memory, so that raw pointers find it. It is neither counted nor cached.
-  Buffer adopt(std::unique_ptr<backend::Memory> memory, std::size_t size,
-               std::function<void()> on_release);
-
-  /// From `address` to the end of the live allocation that holds it, or a null handle.
-  Buffer find(const void* address);
+  /// From an Allocation::key within a live block to its end, or a null handle.
+  Buffer find(std::uintptr_t key);
 
   PoolStatistics statistics();
   std::size_t cap();
@@ -40,20 +36,22 @@ class MemoryPool {
   std::shared_ptr<Allocation> create(std::size_t size, const AllocationOptions& options);
   std::shared_ptr<Allocation> try_create(std::size_t size, const AllocationOptions& options);
   void release(Block block);
+  void shrink();
   void evict(std::size_t keep, bool wait);
 
   // These need the lock.
   std::shared_ptr<Allocation> hand_out(Block block);
-  void index(Allocation& block);
-  void unindex(const Allocation& block);
+  std::size_t cache_limit() const;
 
   DeviceState& device_;
   std::mutex mutex_;
   std::multimap<std::size_t, Block> cached_;  // By size, and the latest first within one.
-  std::map<std::uintptr_t, Allocation*> by_address_;
+  std::map<std::uintptr_t, Allocation*> by_key_;
   PoolStatistics statistics_;
   std::size_t cap_ = SIZE_MAX;
   std::uint64_t releases_ = 0;
+  std::size_t leaving_ = 0;  // Blocks that count as cached while a thread frees them.
+  bool shrink_is_due_ = false;
 };
 
 }  // namespace stoker::runtime

@@ -32,7 +32,6 @@ void release_for_leak_checker() {
   std::vector<DeviceState*> devices = known_devices();
   std::erase_if(devices, [](DeviceState* device) { return !device->backend().is_leak_checked(); });
   if (devices.empty()) return;
-  flush_completions();
   for (DeviceState* device : devices) device->release_everything();
   flush_completions();
   for (DeviceState* device : devices) device->backend().close();
@@ -63,6 +62,7 @@ void shut_down_before_drivers_at_exit() {
   const auto shut_down = [] {
     if (!drivers_usable()) return;
     ignoring_errors(finish_issued_work);
+    ignoring_errors(flush_completions);
     ignoring_errors(release_for_leak_checker);
     stop_completions();
     begin_exit();

@@ -19,19 +19,24 @@ std::shared_ptr<Marker> relay(const std::shared_ptr<Marker>& foreign) {
 
 }  // namespace
 
-void Timeline::submit(const Command& command) {
+std::shared_ptr<Marker> Timeline::enqueue(const Command& command) {
   check_not_forked();
   for (const Use& use : command.uses) {
     if (use.history) use.history->order_before(*this, use.writes);
   }
   std::uint64_t number = 0;
   std::shared_ptr<Marker> throttle;
+  std::exception_ptr failure;
   {
     const std::lock_guard lock(mutex_);
-    if (held_.empty()) {
-      queue_->run(command.work);
-    } else {
-      std::get<Command>(held_.emplace_back(command)).retain();
+    try {
+      if (held_.empty()) {
+        queue_->run(command.work);
+      } else {
+        std::get<Command>(held_.emplace_back(command)).retain();
+      }
+    } catch (...) {
+      failure = std::current_exception();  // Part of it may be running, so it counts all the same.
     }
     number = ++submitted_;
     if (number >= next_checkpoint_ && held_.empty()) {
@@ -43,6 +48,11 @@ void Timeline::submit(const Command& command) {
   for (const Use& use : command.uses) {
     if (use.history) use.history->record(*this, number, use.writes);
   }
+  if (failure) std::rethrow_exception(failure);
+  return throttle;
+}
+
+void Timeline::keep_pace(const std::shared_ptr<Marker>& throttle) {
   if (throttle) throttle->wait();
   if (options_.synchronous) wait();
 }
@@ -76,8 +86,13 @@ bool Timeline::already_follows(const Marker::Place& place) {
 // Hands the wait to the driver, or returns false having arranged for resume() to be called.
 bool Timeline::try_wait(const std::shared_ptr<Marker>& marker) {
   if (marker->when_issued([self = shared_from_this()] { self->resume(); })) return false;
+  hold_error(marker->held_error());
   if (marker->native()) queue_->wait_for(marker->native());
   return true;
+}
+
+void Timeline::hold_error(const std::shared_ptr<HeldError>& error) {
+  if (!held_error_ || held_error_->was_raised()) held_error_ = error;
 }
 
 void Timeline::resume() {
@@ -96,27 +111,28 @@ void Timeline::resume() {
           queue_->run(std::get<Command>(step).work);
         }
       } catch (...) {
-        if (!held_error_) held_error_ = std::current_exception();
+        hold_error(std::make_shared<HeldError>(std::current_exception()));
       }
       finished.push_back(std::move(step));
     }
   }
-  for (const auto& continuation : continuations) continuation();
+  Marker::run(std::move(continuations));
 }
 
 Marker::Continuations Timeline::issue(const Mark& mark) {
-  std::exception_ptr error = mark.is_event ? held_error_ : nullptr;
+  std::exception_ptr error;
   std::shared_ptr<backend::Event> event;
   try {
-    event = queue_->record(mark.is_event);
+    event = queue_->record(mark.timed);
   } catch (...) {
     error = std::current_exception();
   }
-  return mark.marker->issue(std::move(event), std::move(error));
+  return mark.marker->issue(std::move(event), std::move(error), held_error_);
 }
 
-std::shared_ptr<Marker> Timeline::mark(std::uint64_t number, bool is_event) {
-  Mark step{std::make_shared<Marker>(Marker::Place{&device_, progress_, number}), is_event};
+// Its own number also stands for any foreign work since the last submission.
+std::shared_ptr<Marker> Timeline::mark(bool timed) {
+  Mark step{std::make_shared<Marker>(Marker::Place{&device_, progress_, ++submitted_}), timed};
   if (held_.empty()) {
     issue(step);
   } else {
@@ -135,22 +151,22 @@ std::shared_ptr<Marker> Timeline::cover(std::uint64_t number) {
                                (markers_.size() > few && markers_.front()->has_ended()))) {
     markers_.pop_front();
   }
-  return markers_.emplace_back(mark(submitted_, false));
+  return markers_.emplace_back(mark(false));
 }
 
 std::shared_ptr<Marker> Timeline::event() {
   check_not_forked();
   const std::lock_guard lock(mutex_);
-  // The new number stands for any foreign work since the last submission.
-  return mark(++submitted_, true);
+  return mark(true);
 }
 
 void Timeline::wait(const Allocation* read) {
+  if (is_exiting()) return;  // The work was waited for as exit began.
   check_not_forked();
   std::shared_ptr<Marker> end;
   {
     const std::lock_guard lock(mutex_);
-    end = closed_ ? cover(submitted_) : mark(submitted_, false);
+    end = closed_ ? cover(submitted_) : mark(false);
   }
   if (end) end->wait();
   report_errors(read);
@@ -159,7 +175,7 @@ void Timeline::wait(const Allocation* read) {
 void Timeline::report_errors(const Allocation* read) {
   device_.faults().report(progress(), read);
   const std::lock_guard lock(mutex_);
-  if (held_error_) std::rethrow_exception(std::exchange(held_error_, nullptr));
+  if (held_error_) held_error_->raise_once();
 }
 
 bool Timeline::poll(std::uint64_t number) {

@@ -25,7 +25,10 @@ class Timeline : public std::enable_shared_from_this<Timeline> {
   const QueueOptions& options() const { return options_; }
   void* native() const { return queue_->native(); }
 
-  void submit(const Command& command);
+  void submit(const Command& command) { keep_pace(enqueue(command)); }
+  /// The two halves of submit, for a caller that holds a lock. Only the second waits.
+  std::shared_ptr<Marker> enqueue(const Command& command);
+  void keep_pace(const std::shared_ptr<Marker>& throttle);
   void wait_for(const std::shared_ptr<Marker>& marker);
   /// A timed marker after all work so far, foreign work on an adopted queue included.
   std::shared_ptr<Marker> event();
@@ -60,18 +63,18 @@ class Timeline : public std::enable_shared_from_this<Timeline> {
   };
   struct Mark {
     std::shared_ptr<Marker> marker;
-    /// The user's events are timed and carry a held error; others only track progress.
-    bool is_event = false;
+    bool timed = false;
   };
   using Step = std::variant<Command, Wait, Mark>;
 
   // These need the lock.
-  std::shared_ptr<Marker> mark(std::uint64_t number, bool is_event);
+  std::shared_ptr<Marker> mark(bool timed);
   std::shared_ptr<Marker> cover(std::uint64_t number);
   Marker::Continuations issue(const Mark& mark);
   bool try_wait(const std::shared_ptr<Marker>& marker);
   bool already_follows(const Marker::Place& place);
   void release_driver_objects();
+  void hold_error(const std::shared_ptr<HeldError>& error);
 
   void resume();
 
@@ -86,7 +89,7 @@ class Timeline : public std::enable_shared_from_this<Timeline> {
   std::deque<std::shared_ptr<Marker>> markers_;  // In order; finished ones are dropped in passing.
   std::vector<Marker::Place> followed_;          // The latest point waited for on each other queue.
   std::deque<Step> held_;                        // Starts with a Wait, if not empty.
-  std::exception_ptr held_error_;
+  std::shared_ptr<HeldError> held_error_;
   bool closed_ = false;
 };
 

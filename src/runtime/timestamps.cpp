@@ -13,7 +13,8 @@ std::vector<KernelTimes> read_timestamps(const Buffer& records) {
               timestamps_size);
   }
   std::vector<backend::KernelTicks> ticks(records.size() / timestamps_size);
-  records.device().queue().read(ticks, records);
+  // The default queue may be busy with other work.
+  records.device().create_queue().read(ticks, records);
   return runtime::Access::state(records.device()).backend().kernel_times(ticks);
 }
 

@@ -21,7 +21,13 @@ void watch_for_fork() {
 bool is_forked_child() { return forked.load(std::memory_order_relaxed); }
 
 void check_not_forked() {
-  if (!is_forked_child()) return;
+  if (drivers_usable()) return;
+  if (is_exiting()) {
+    fail(
+        ErrorCode::unsupported,
+        "the process is exiting and its drivers are shutting down; finish with devices before main "
+        "returns");
+  }
   fail(ErrorCode::unsupported,
        "drivers do not survive fork(), and the parent of this process had used one; fork before "
        "the first use of a device, or start the child with exec");
@@ -29,6 +35,8 @@ void check_not_forked() {
 
 void begin_exit() { exiting = true; }
 
-bool drivers_usable() { return !is_forked_child() && !exiting.load(std::memory_order_relaxed); }
+bool is_exiting() { return exiting.load(std::memory_order_relaxed); }
+
+bool drivers_usable() { return !is_forked_child() && !is_exiting(); }
 
 }  // namespace stoker

@@ -12,13 +12,15 @@ T& immortal() {
 /// Called before a driver is first used. A child forked after this cannot use drivers.
 void watch_for_fork();
 
-/// Throws in a forked child, whose copy of a driver has lost its threads and may hold dead locks.
+/// Throws unless drivers_usable(). A forked child's copy of a driver has lost its threads and may
+/// hold dead locks.
 void check_not_forked();
 
 bool is_forked_child();
 
 /// Marks the start of exit, after which drivers may tear themselves down at any time.
 void begin_exit();
+bool is_exiting();
 
 /// False in a forked child and during exit. Destructors then leave driver objects to the system.
 bool drivers_usable();

@@ -20,8 +20,9 @@ TEST_P(Conformance, AListRunsOnlyWhenSubmittedAndAsOftenAsThat) {
   });
   EXPECT_EQ(download<int>(data), ramp(64));
   const sk::Queue other = device.create_queue();
-  for (const sk::Queue& on : {queue, other, queue}) on.submit(list);
-  Ints expected = ramp(64, 1, 3);
+  add_one_slowly(queue, data);  // So that many runs are in flight at once.
+  for (const sk::Queue& on : {queue, other, queue, queue, queue, other, queue}) on.submit(list);
+  Ints expected = ramp(64, 1, 8);
   expected[0] = expected[1] = -1;
   expected[2] = -2;
   EXPECT_EQ(download<int>(copied), expected);
@@ -66,6 +67,19 @@ TEST_P(Conformance, AChangeDoesNotReachASubmissionThatIsHeldBack) {
   EXPECT_FALSE(queue.event().done());
   gate.signal();
   EXPECT_EQ(download<int>(data), ramp(64, 1, 11));
+}
+
+TEST_P(Conformance, AListCanBeChangedWhileAnotherThreadWaitsForIt) {
+  const sk::Buffer data = upload(ramp(64));
+  const sk::HostEvent gate;
+  const sk::CommandList list = queue.capture(
+      [&] { queue.launch(common("add"), {.global = {64}, .wait_for = {gate}}, data, 1); });
+  std::thread waiter([&] { device.create_queue({.synchronous = true}).submit(list); });
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  list.set_grid(0, {1});
+  gate.signal();
+  waiter.join();
+  EXPECT_EQ(download<int>(data)[0], 1);
 }
 
 TEST_P(Conformance, ReplaceMovesEveryUseOfABuffer) {

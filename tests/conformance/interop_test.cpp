@@ -59,6 +59,15 @@ TEST_P(Conformance, BuffersAndEventsCrossBetweenDevices) {
     other.queue().wait();
     EXPECT_TRUE(done_here.done());
 
+    std::promise<void> waited;  // A callback can wait across devices too.
+    done_here.on_complete([&] {
+      add_one_slowly(queue, here.sub(0, 4));
+      other.queue().wait_for(queue.event());
+      other.queue().wait();
+      waited.set_value();
+    });
+    ASSERT_EQ(waited.get_future().wait_for(60s), std::future_status::ready);
+
     EXPECT_TRUE(refuses({other.id(), device.id()},
                         [&] { queue.launch(common("add"), {.global = {1}}, there, 1); }));
     EXPECT_TRUE(refuses({other.id(), device.id()},
@@ -77,6 +86,45 @@ TEST_P(Conformance, AdoptingTrackedMemoryKeepsItOrdered) {
                                                        [&] { released.set_value(); }));
   EXPECT_EQ(seen, ramp(2, 1, 3));
   EXPECT_EQ(released.get_future().wait_for(20s), std::future_status::ready);
+}
+
+TEST_P(Conformance, OverlappingAdoptionsAreOrderedAsOne) {
+  const sk::Buffer own = device.allocate(256);
+  queue.zero(own);
+  const auto adopt = [&](std::size_t size) { return device.adopt_memory(own.native(), size); };
+  const sk::Queue other = device.create_queue();
+  const sk::Buffer inner = adopt(4);
+  const sk::Buffer outer = adopt(256);
+  EXPECT_TRUE(inner.overlaps(outer));
+  add_one_slowly(other, inner);
+  EXPECT_EQ(download<int>(outer)[0], 1);
+  add_one_slowly(other, adopt(8));  // Its handle is gone before the work is.
+  EXPECT_EQ(download<int>(adopt(8)), (Ints{2, 1}));
+}
+
+TEST_P(Conformance, AFailureInHeldWorkReachesAReaderOnAnotherQueue) {
+  if (device.backend() != "opencl")
+    GTEST_SKIP() << "only OpenCL has a queue that refuses timestamps";
+  const sk::opencl::QueueHandle plain(
+      sk::opencl::create("test", sk::opencl::api().clCreateCommandQueue,
+                         static_cast<cl_context>(device.native().context),
+                         static_cast<cl_device_id>(device.native().device), 0));
+  const sk::Queue adopted = device.adopt_queue(plain.get());
+  const sk::Buffer data = upload(ramp(64));
+  const sk::Launch timed{.global = {64}, .timestamps = device.allocate(sk::timestamps_size)};
+  const sk::HostEvent gate;
+  adopted.wait_for(gate);
+  adopted.launch(common("add"), timed, data, 1);
+  gate.signal();
+  EXPECT_TRUE(fails_with(sk::ErrorCode::unsupported, {"PROFILING"}, [&] { download<int>(data); }));
+
+  // What ran before the failure in a list is still ordered.
+  const sk::CommandList list = queue.capture([&] {
+    add_one_slowly(queue, data);
+    queue.launch(common("add"), timed, data, 1);
+  });
+  EXPECT_THROW(adopted.submit(list), sk::Error);
+  EXPECT_EQ(download<int>(data), ramp(64, 1, 1));
 }
 
 TEST_P(Conformance, AnOpenClQueueAndBufferAreAdopted) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <future>
 
 #include "support/conformance.hpp"
 #include "support/numbers.hpp"
@@ -190,6 +191,22 @@ TEST_P(Conformance, ThePoolKeepsToItsCapByEmptyingItself) {
   EXPECT_GE(pool.statistics().peak_bytes, base + 9 * mib);
   pool.trim();
   EXPECT_EQ(pool.statistics().cached_bytes, 0U);
+}
+
+TEST_P(Conformance, ThreadsThatFitUnderTheCapAreNeverRefused) {
+  const sk::Pool pool = device.pool();
+  pool.set_cap(pool.statistics().used_bytes + 16 * mib);
+  const auto work = [&](std::size_t seed) {
+    const sk::Queue own = device.create_queue();
+    for (std::size_t round = 0; round < 100; ++round) {
+      own.zero(own.allocate((1 + (seed + round) % 3) * mib).sub(0, 4));
+    }
+  };
+  std::vector<std::future<void>> threads(4);
+  for (std::size_t seed = 0; seed < threads.size(); ++seed)
+    threads[seed] = std::async(std::launch::async, work, seed);
+  for (auto& thread : threads) EXPECT_NO_THROW(thread.get());
+  pool.set_cap(SIZE_MAX);
 }
 
 TEST_P(Conformance, ThePoolEmptiesItselfWhenTheDeviceIsFull) {

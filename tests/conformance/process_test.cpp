@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <optional>
 
@@ -20,6 +21,20 @@ std::optional<sk::Queue> static_queue;
 std::optional<sk::Kernel> static_kernel;
 sk::Buffer static_buffer;
 
+struct UsesTheDeviceLast {
+  ~UsesTheDeviceLast() {
+    if (!static_queue) return;
+    static_queue->wait();
+    sk::synchronize();
+    if (!callback_ran || !fails_with(sk::ErrorCode::unsupported, {"exiting"},
+                                     [] { static_queue->zero(static_buffer); })) {
+      _exit(3);
+    }
+  }
+
+  std::atomic<bool> callback_ran{false};
+} last_user;
+
 TEST_P(Conformance, ExitIsCleanWithStaticObjectsAndWorkQueued) {
   const auto exit_busy = [&] {
     static_queue = device.create_queue();
@@ -31,7 +46,7 @@ TEST_P(Conformance, ExitIsCleanWithStaticObjectsAndWorkQueued) {
     // A CPU driver compiles for each new block on its own thread.
     static_queue->launch(*static_kernel, {.grid = {1}, .block = {getpid() % 200 + 3}},
                          static_buffer, 1);
-    static_queue->event().on_complete([] {});
+    static_queue->event().on_complete([] { last_user.callback_ran = true; });
     queue.launch(*static_kernel, {.global = {64}, .wait_for = {never}}, static_buffer, 1);
     std::exit(0);
   };

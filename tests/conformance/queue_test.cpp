@@ -1,3 +1,6 @@
+#include <pthread.h>
+
+#include <array>
 #include <atomic>
 #include <future>
 #include <thread>
@@ -75,6 +78,27 @@ TEST_P(Conformance, DroppingAHostEventOrItsQueueLosesNoWork) {
     device.create_queue().launch(common("add"), {.global = {64}, .wait_for = {gate}}, data, 1);
   }
   EXPECT_EQ(download<int>(data), ramp(64, 1, 1));
+}
+
+TEST_P(Conformance, HeldQueuesMayHandOverManyTimes) {
+  const std::array queues{device.create_queue(), device.create_queue()};
+  const sk::Buffer data = device.allocate(1);
+  const sk::HostEvent gate;
+  queues[0].wait_for(gate);
+  for (int turn = 0; turn < 4000; ++turn) queues.at(turn % 2).set(data, turn % 256);
+  // On a stack too small for a call for each.
+  pthread_attr_t small;
+  pthread_attr_init(&small);
+  pthread_attr_setstacksize(&small, 512 * 1024);
+  const auto signal = [](void* event) -> void* {
+    static_cast<sk::HostEvent*>(event)->signal();
+    return nullptr;
+  };
+  pthread_t thread{};
+  ASSERT_EQ(pthread_create(&thread, &small, signal, const_cast<sk::HostEvent*>(&gate)), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&small);
+  EXPECT_EQ(download<std::uint8_t>(data)[0], 3999 % 256);
 }
 
 TEST_P(Conformance, AnEventOrdersAnotherQueue) {

@@ -3,56 +3,57 @@
 
 #include "backends/level_zero/graph.hpp"
 
+#include <algorithm>
 #include <deque>
+#include <utility>
 
 #include "backends/level_zero/list_writer.hpp"
 
 namespace stoker::level_zero {
 namespace {
 
-class Graph final : public backend::Graph {
+// One closed list, which may be executed again only after its fence is signalled.
+class ClosedList {
  public:
-  Graph(const OpenDevice& device, std::span<const backend::Command> commands, bool unordered)
-      : context_(device.context), start_(context_.events->take()), end_(context_.events->take()) {
-    const Hardware& hardware = device.hardware;
-    // A queue of its own keeps one run from starting on another's event.
-    const ze_command_queue_desc_t queue =
-        queue_description(hardware.compute_group, ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS);
-    queue_ = create<CommandQueueHandle>("capture", api().zeCommandQueueCreate, context_.handle,
-                                        hardware.device, &queue);
+  ClosedList(const OpenDevice& device, ze_command_queue_handle_t queue,
+             std::span<const backend::Command> commands, bool unordered)
+      : context_(device.context),
+        queue_(queue),
+        start_(context_.events->take()),
+        end_(context_.events->take()) {
     auto list = described<ze_command_list_desc_t>(ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC);
-    list.commandQueueGroupOrdinal = hardware.compute_group;
+    list.commandQueueGroupOrdinal = device.hardware.compute_group;
     list_ = create<ListHandle>("capture", api().zeCommandListCreate, context_.handle,
-                               hardware.device, &list);
+                               device.hardware.device, &list);
+    const auto fence = described<ze_fence_desc_t>(ZE_STRUCTURE_TYPE_FENCE_DESC);
+    fence_ = create<FenceHandle>("capture", api().zeFenceCreate, queue, &fence);
     write(commands, unordered);
   }
+  ClosedList(const ClosedList&) = delete;
+  ClosedList& operator=(const ClosedList&) = delete;
 
   // The last event is signalled a moment before the driver is done with the list.
-  ~Graph() override {
-    if (!drivers_usable()) return;
-    for (const FenceHandle& fence : fences_) api().zeFenceHostSynchronize(fence.get(), UINT64_MAX);
+  ~ClosedList() {
+    if (has_run_ && drivers_usable()) api().zeFenceHostSynchronize(fence_.get(), UINT64_MAX);
   }
 
-  void run(backend::Queue& queue) override {
-    const std::lock_guard lock(mutex_);
-    FenceHandle fence = take_fence();
-    ListWriter immediate(context_, static_cast<ze_command_list_handle_t>(queue.native()));
+  bool is_idle() const { return !has_run_ || is_ready(api().zeFenceQueryStatus(fence_.get())); }
+
+  void run(ze_command_list_handle_t immediate_list) {
+    if (std::exchange(has_run_, false)) check(api().zeFenceReset(fence_.get()), "submit");
+    ListWriter immediate(context_, immediate_list);
     // In this order nothing waits for what is submitted after it, even on a shared engine.
     immediate.signal(start_);
     ze_command_list_handle_t list = list_.get();
-    check(api().zeCommandQueueExecuteCommandLists(queue_.get(), 1, &list, fence.get()), "submit");
-    fences_.push_back(std::move(fence));
+    check(api().zeCommandQueueExecuteCommandLists(queue_, 1, &list, fence_.get()), "submit");
+    has_run_ = true;
     immediate.wait_for(end_);
     immediate.reset(end_);
   }
 
-  // A closed list cannot be changed.
-  bool update(std::size_t /*index*/, const backend::Command& /*command*/) override { return false; }
-
  private:
   void write(std::span<const backend::Command> commands, bool unordered) {
     ListWriter writer(context_, list_.get());
-    writer.barrier();  // After the previous run.
     writer.wait_for(start_);
     for (const backend::Command& command : commands) {
       if (command.is_empty_launch()) continue;
@@ -67,25 +68,54 @@ class Graph final : public backend::Graph {
     timestamp_events_ = std::move(writer.events_in_use);
   }
 
-  FenceHandle take_fence() {
-    if (fences_.empty() || !is_ready(api().zeFenceQueryStatus(fences_.front().get()))) {
-      const auto description = described<ze_fence_desc_t>(ZE_STRUCTURE_TYPE_FENCE_DESC);
-      return create<FenceHandle>("submit", api().zeFenceCreate, queue_.get(), &description);
-    }
-    FenceHandle fence = std::move(fences_.front());
-    fences_.pop_front();
-    check(api().zeFenceReset(fence.get()), "submit");
-    return fence;
-  }
-
   Context& context_;
+  ze_command_queue_handle_t queue_;
   PooledEvent start_;
   PooledEvent end_;
   std::vector<PooledEvent> timestamp_events_;
-  CommandQueueHandle queue_;
   ListHandle list_;
+  FenceHandle fence_;
+  bool has_run_ = false;
+};
+
+class Graph final : public backend::Graph {
+ public:
+  Graph(const OpenDevice& device, std::span<const backend::Command> commands, bool unordered)
+      : device_(device), commands_(commands.begin(), commands.end()), unordered_(unordered) {
+    const ze_command_queue_desc_t queue =
+        queue_description(device.hardware.compute_group, ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS);
+    queue_ = create<CommandQueueHandle>("capture", api().zeCommandQueueCreate,
+                                        device.context.handle, device.hardware.device, &queue);
+    add_list();
+  }
+
+  void run(backend::Queue& queue) override {
+    constexpr std::size_t most_lists = 4;
+    const std::lock_guard lock(mutex_);
+    const auto idle = std::ranges::find_if(lists_, &ClosedList::is_idle);
+    auto* const immediate = static_cast<ze_command_list_handle_t>(queue.native());
+    if (idle != lists_.end()) return idle->run(immediate);
+    if (lists_.size() < most_lists) return add_list().run(immediate);
+    // The device is far behind, so the time to append the commands again is not missed.
+    for (const backend::Command& command : commands_) {
+      if (!command.is_empty_launch()) queue.run(command);
+    }
+  }
+
+  // A closed list cannot be changed.
+  bool update(std::size_t /*index*/, const backend::Command& /*command*/) override { return false; }
+
+ private:
+  ClosedList& add_list() {
+    return lists_.emplace_back(device_, queue_.get(), commands_, unordered_);
+  }
+
+  OpenDevice device_;
+  std::vector<backend::Command> commands_;
+  bool unordered_;
+  CommandQueueHandle queue_;
   std::mutex mutex_;
-  std::deque<FenceHandle> fences_;  // One for each run, the oldest first.
+  std::deque<ClosedList> lists_;
 };
 
 }  // namespace

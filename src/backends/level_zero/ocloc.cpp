@@ -51,8 +51,10 @@ OclocOutput run_ocloc(const formats::TranslationUnit& unit, const std::string& t
       output.binary = read_file(made.path(), formats::max_binary_size);
     }
   }
-  // Its exit status can be 0 after an error.
-  if (output.binary.empty() || output.log.find("error:") != std::string::npos) {
+  // Its back end can report an error and still write a file. A warning may quote any text.
+  const bool back_end_failed =
+      stage == OclocStage::native && ("\n" + output.log).find("\nerror:") != std::string::npos;
+  if (output.binary.empty() || back_end_failed) {
     fail(ErrorCode::build_failed, "cannot build '{}' with ocloc:\n{}", unit.name, output.log);
   }
   return output;

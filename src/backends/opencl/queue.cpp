@@ -1,5 +1,6 @@
 #include "backends/opencl/queue.hpp"
 
+#include <cstring>
 #include <functional>
 #include <tuple>
 
@@ -65,17 +66,18 @@ void on_completion(cl_event event, std::function<void()> task) {
 }
 
 struct PendingTicks {
-  void fetch() {
+  void fetch() const {
     const auto info = api().clGetEventProfilingInfo;
     const auto start = query<cl_ulong>(info, kernel.get(), CL_PROFILING_COMMAND_START);
     const auto end = query<cl_ulong>(info, kernel.get(), CL_PROFILING_COMMAND_END);
-    values = {start, end, start, end};
+    const backend::KernelTicks ticks{start, end, start, end};
+    std::memcpy(mapped, &ticks, sizeof ticks);
     api().clSetUserEventStatus(fetched.get(), CL_COMPLETE);
   }
 
   EventHandle kernel;
   EventHandle fetched;
-  backend::KernelTicks values{};
+  void* mapped = nullptr;
 };
 
 class Queue final : public backend::Queue {
@@ -120,15 +122,22 @@ class Queue final : public backend::Queue {
 
   // Only the host can read an event's times, so the queue pauses while a callback fetches them.
   void write_ticks(EventHandle kernel, const Operand& record) {
+    const Api& cl = api();
+    const MemoryHandle staging(create("timestamps", cl.clCreateBuffer, context_.context,
+                                      CL_MEM_ALLOC_HOST_PTR, record.size, nullptr));
     const auto ticks = std::make_shared<PendingTicks>();
     ticks->kernel = std::move(kernel);
-    ticks->fetched.reset(create("timestamps", api().clCreateUserEvent, context_.context));
-    on_completion(ticks->kernel.get(), [ticks] { ticks->fetch(); });
+    ticks->fetched.reset(create("timestamps", cl.clCreateUserEvent, context_.context));
+    ticks->mapped = create("timestamps", cl.clEnqueueMapBuffer, queue_.get(), staging.get(),
+                           CL_FALSE, CL_MAP_WRITE, 0, record.size, 0, nullptr, nullptr);
+    on_completion(marker().get(), [ticks] { ticks->fetch(); });
     cl_event fetched = ticks->fetched.get();
-    check(api().clEnqueueBarrierWithWaitList(queue_.get(), 1, &fetched, nullptr), "timestamps");
-    const Operand source{.kind = Operand::Kind::pointer, .pointer = &ticks->values};
-    check(enqueue_copy(record, source), "timestamps");
-    on_completion(marker().get(), [ticks] {});
+    check(cl.clEnqueueUnmapMemObject(queue_.get(), staging.get(), ticks->mapped, 1, &fetched,
+                                     nullptr),
+          "timestamps");
+    const auto source = wrap_memory(context_, {.handle = staging.get()}, record.size);
+    check(enqueue_copy(record, {.kind = Operand::Kind::memory, .memory = source.get()}),
+          "timestamps");
   }
 
   EventHandle marker() {
