@@ -39,30 +39,65 @@ const Kernel& TypedProgram::kernel(std::string_view file, std::string_view name,
   });
 }
 
-void TypedProgram::launch(const Call& call, std::span<const Operand> operands,
-                          std::span<const Array> outputs) const {
+Layout TypedProgram::layout_of(std::span<const Operand> operands,
+                               std::span<const Array> outputs) const {
   std::vector<const Array*> all;
   all.reserve(outputs.size() + arrays.size());
   for (const Array& output : outputs) all.push_back(&output);
   for (const ArrayInput& input : arrays) all.push_back(operands[input.operand].array());
-  const Layout layout = Layout::elementwise(std::move(all), outputs[0].shape());
+  return Layout::elementwise(std::move(all), outputs[0].shape());
+}
 
-  const Variant variant = choose_variant(layout, outputs.size(), widest, device_);
-  const Kernel& kernel = elementwise_.get(variant, [&] {
+const TypedProgram::Plan& TypedProgram::plan_for(const Call& call, const Layout& layout) const {
+  const Variant variant = choose_variant(layout, results.size(), widest, device_);
+  return plans_.get(variant, [&] {
     check_parameter_bytes(call.name(),
-                          layout.argument().bytes().size() + outputs.size() * sizeof(void*));
-    return build_builtin(device_, "elementwise.cl", variant.macros(), source).kernel();
+                          layout.argument().bytes().size() + results.size() * sizeof(void*));
+    const Kernel built =
+        build_builtin(device_, "elementwise.cl", variant.macros(), source).kernel();
+    const std::size_t group = std::min(group_size(device_), built.properties().max_group_size);
+    return Plan{built, variant.width, group, variant.share * group};
   });
+}
 
+/// Such calls all have one Variant. They are the commonest, and so short that working it out again
+/// would be a good part of their cost.
+bool TypedProgram::is_plain(std::span<const Operand> operands,
+                            std::span<const Array> outputs) const {
+  const Array& out = outputs[0];
+  const auto is_plain_array = [&](const Array& array) {
+    if (!array.is_contiguous() || array.size() != out.size()) return false;
+    const void* const address = array.buffer().address();
+    return address != nullptr ? address_of(address) % gpu_access_bytes == 0
+                              : array.buffer().offset() == 0;
+  };
+  return outputs.size() == 1 && out.dtype() == results[0] &&
+         out.size() <= always_cached_bytes / sizeof(double) / (arrays.size() + 1) &&
+         is_plain_array(out) && std::ranges::all_of(arrays, [&](const ArrayInput& input) {
+           return is_plain_array(*operands[input.operand].array());
+         });
+}
+
+void TypedProgram::launch(const Call& call, std::span<const Operand> operands,
+                          std::span<const Array> outputs) const {
   std::vector<Argument> arguments;
-  arguments.reserve(1 + layout.array_count() + scalars.size());
-  arguments.push_back(layout.argument());
-  for (const Array& output : outputs) arguments.emplace_back(pointer_to(output.buffer()));
+  arguments.reserve(1 + outputs.size() + arrays.size() + scalars.size());
+  const Plan* plan = nullptr;
+  std::size_t padded = outputs[0].size();
+  if (is_plain(operands, outputs)) {
+    plan = &plain_plan_.get({}, [&] { return plan_for(call, layout_of(operands, outputs)); });
+    arguments.emplace_back(std::uint64_t{padded});
+  } else {
+    const Layout layout = layout_of(operands, outputs);
+    plan = &plan_for(call, layout);
+    padded = layout.rows() * round_up(layout.length(), plan->width);
+    arguments.push_back(layout.argument());
+  }
+  for (const Array& output : outputs) arguments.emplace_back(lent_pointer(output.buffer()));
   add_arguments(call.name(), operands, arguments);
-  const std::size_t padded = layout.rows() * round_up(layout.length(), variant.width);
-  const std::size_t group = std::min(group_size(device_), kernel.properties().max_group_size);
-  call.queue().launch(
-      kernel, {.grid = {divide_up(padded, variant.share * group)}, .block = {group}}, arguments);
+  call.queue().launch(plan->kernel,
+                      {.grid = {divide_up(padded, plan->group_elements)}, .block = {plan->group}},
+                      arguments);
 }
 
 const Evaluator& Evaluator::identity() {

@@ -28,8 +28,22 @@ class TypedProgram : public Program {
               std::span<const Array> outputs) const;
 
  private:
+  /// A kernel, and how its work is divided.
+  struct Plan {
+    Kernel kernel;
+    std::size_t width;
+    std::size_t group;
+    std::size_t group_elements;
+  };
+
+  Layout layout_of(std::span<const Operand> operands, std::span<const Array> outputs) const;
+  const Plan& plan_for(const Call& call, const Layout& layout) const;
+  bool is_plain(std::span<const Operand> operands, std::span<const Array> outputs) const;
+
   Device device_;
-  Memo<Variant, Kernel> elementwise_;
+  Memo<Variant, Plan> plans_;
+  /// The one for every call that is_plain().
+  Memo<std::monostate, Plan> plain_plan_;
   Memo<std::tuple<std::string_view, std::string_view, std::vector<Macro>>, Kernel> others_;
 };
 

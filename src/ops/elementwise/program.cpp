@@ -4,6 +4,7 @@
 
 #include "ops/shapes.hpp"
 #include "ops/types.hpp"
+#include "runtime/access.hpp"
 #include "support/numbers.hpp"
 
 namespace stoker::ops {
@@ -13,6 +14,13 @@ namespace {
 constexpr std::size_t max_parameter_bytes = 1024;
 
 }  // namespace
+
+Buffer lent_pointer(const Buffer& buffer) {
+  if (buffer.offset() != 0 && buffer.address() == nullptr) return buffer.whole();
+  runtime::Allocation* const allocation = runtime::Access::shared(buffer).get();
+  return runtime::Access::buffer({std::shared_ptr<void>{}, allocation}, buffer.offset(),
+                                 buffer.size());
+}
 
 DType Program::ScalarInput::parameter_type() const {
   return fit == Fit::side ? DType::int8 : computed_type(dtype);
@@ -54,7 +62,7 @@ Argument Program::scalar(std::string_view name, std::size_t slot,
 void Program::add_arguments(std::string_view name, std::span<const Operand> operands,
                             std::vector<Argument>& arguments) const {
   for (const ArrayInput& input : arrays) {
-    arguments.emplace_back(pointer_to(operands[input.operand].array()->buffer()));
+    arguments.emplace_back(lent_pointer(operands[input.operand].array()->buffer()));
   }
   for (std::size_t slot = 0; slot < scalars.size(); ++slot) {
     arguments.push_back(scalar(name, slot, operands));

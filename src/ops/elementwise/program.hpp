@@ -59,12 +59,16 @@ struct Program {
   Shape shape(std::string_view name, std::span<const Operand> operands) const;
   /// The argument for one of `scalars`.
   Argument scalar(std::string_view name, std::size_t slot, std::span<const Operand> operands) const;
-  /// Appends the arguments for INPUT_PARAMETERS, with each array as its pointer_to().
+  /// Appends the arguments for INPUT_PARAMETERS, with each array as its lent_pointer().
   void add_arguments(std::string_view name, std::span<const Operand> operands,
                      std::vector<Argument>& arguments) const;
   /// Throws if those, after `other_bytes`, are more than every device takes.
   void check_parameter_bytes(std::string_view name, std::size_t other_bytes) const;
 };
+
+/// pointer_to() that holds no share of the memory, for a launch while `buffer` lives. It spares two
+/// atomic operations.
+Buffer lent_pointer(const Buffer& buffer);
 
 /// Throws if an operation does not take its operands' types. Scalars that meet no array combine as
 /// `widest_float`.

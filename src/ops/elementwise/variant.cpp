@@ -12,8 +12,6 @@ namespace {
 
 /// Enough that starting a work item costs nothing beside it, and few enough to keep cores even.
 constexpr std::size_t cpu_share = 16384;
-/// The widest access of a GPU's work item, and the most lanes that OpenCL C has.
-constexpr std::size_t gpu_access_bytes = 16;
 
 /// Whether an output would leave the cache before anything could read it there.
 bool outgrows_cache(const Layout& layout, std::size_t output, const Device& device) {
@@ -23,7 +21,7 @@ bool outgrows_cache(const Layout& layout, std::size_t output, const Device& devi
     if (index != output && layout.array(index).buffer().overlaps(written)) return false;
     bytes += layout.array(index).buffer().size();
   }
-  return bytes > std::max(device.properties().cache_size, 8 * mib);
+  return bytes > std::max(device.properties().cache_size, always_cached_bytes);
 }
 
 std::size_t choose_width(const Layout& layout, DType widest, const Device& device) {

@@ -34,6 +34,11 @@ struct Variant {
   std::map<std::string, std::string> macros() const;
 };
 
+/// The widest access of a GPU's work item, and the most lanes that OpenCL C has.
+inline constexpr std::size_t gpu_access_bytes = 16;
+/// Work on no more than this never streams its stores.
+inline constexpr std::size_t always_cached_bytes = std::size_t{8} << 20;
+
 /// The first `outputs` of the layout's arrays are written. `widest` is the Program's.
 Variant choose_variant(const Layout& layout, std::size_t outputs, DType widest,
                        const Device& device);
