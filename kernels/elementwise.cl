@@ -3,6 +3,13 @@
 // Macros: those of layout.h, whose arrays are the outputs and then the inputs; those of program.h;
 // and Variant::macros().
 
+// A CPU's flat array has one partial vector in all. Giving that no code of its own, and no unrolled
+// loops, shortens the build by more than half.
+#define RARE_TAIL (FLAT && SHARE > WIDTH)
+#if RARE_TAIL
+#define EACH_LANE ROLLED
+#endif
+
 #include "program.h"
 
 #include "layout.h"
@@ -68,6 +75,12 @@ kernel void elementwise(const Layout layout OUTPUT_PARAMETERS INPUT_PARAMETERS) 
   for (int left = SHARE; left > 0 && row < (ulong)layout.rows; ++row, column = 0) {
     long start[ARRAYS];
     locate_row(start, &layout, row);
+#if RARE_TAIL
+    ROLLED for (; left > 0 && column < (long)length; left -= WIDTH, column += WIDTH) {
+      const long count = length - column;
+      EVALUATE
+    }
+#else
     for (; left > 0 && column + WIDTH <= (long)length; left -= WIDTH, column += WIDTH) {
       const int count = WIDTH;
       EVALUATE
@@ -77,6 +90,7 @@ kernel void elementwise(const Layout layout OUTPUT_PARAMETERS INPUT_PARAMETERS) 
       EVALUATE
       left -= WIDTH;
     }
+#endif
     if (RANK == 1) break;
   }
   if (STREAMING) END_STREAM();

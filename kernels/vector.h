@@ -32,11 +32,15 @@
 #define SPLAT(T, value) ((VECTOR(T))(value))
 #define CONVERT(T, value) JOIN(convert_, VECTOR(T))(value)
 
+#ifndef EACH_LANE
+#define EACH_LANE UNROLL
+#endif
+
 // Reads the first `count` lanes from elements `stride` apart, and gives the rest `filler`.
 #define GATHER(T, value, from, stride, count, filler)                    \
   do {                                                                   \
     T lanes[WIDTH];                                                      \
-    UNROLL for (int lane = 0; lane < WIDTH; ++lane) {                    \
+    EACH_LANE for (int lane = 0; lane < WIDTH; ++lane) {                 \
       lanes[lane] = lane < (count) ? (from)[lane * (stride)] : (filler); \
     }                                                                    \
     value = LOAD(lanes);                                                 \
@@ -46,7 +50,7 @@
   do {                                                         \
     T lanes[WIDTH];                                            \
     STORE(value, lanes);                                       \
-    UNROLL for (int lane = 0; lane < WIDTH; ++lane) {          \
+    EACH_LANE for (int lane = 0; lane < WIDTH; ++lane) {       \
       if (lane < (count)) (to)[lane * (stride)] = lanes[lane]; \
     }                                                          \
   } while (0)
