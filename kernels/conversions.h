@@ -56,17 +56,19 @@
 #define BELOW_ZERO(n, from, value) \
   BY_KIND(from)(, NEGATIVE_PART(n, from, value), NEGATIVE_PART(n, from, value))
 
-// vload_half and vstore_half need no cl_khr_fp16.
+// vload_half and vstore_half need no cl_khr_fp16. NVIDIA's drop the sign of NaN, so it is put back.
 #define DEFINE_CONVERSIONS(n, Bytes, Halves, Words, Floats)                                   \
   INLINE Bytes JOIN(mask_to_bool, n)(Bytes mask) { return mask & (uchar)1; }                  \
   INLINE Floats JOIN(float_or_zero, n)(Floats x) { return select(x, (Floats)(0), isnan(x)); } \
   INLINE Floats JOIN(decode_half, n)(Halves bits) {                                           \
-    return WITH_LANES(n, vload_half)(0, (const half*)&bits);                                  \
+    const Floats x = WITH_LANES(n, vload_half)(0, (const half*)&bits);                        \
+    const Words sign = (CONVERT_LANES(n, uint, bits) << 16) & 0x80000000u;                    \
+    return AS_LANES(n, float, AS_LANES(n, uint, x) | sign);                                   \
   }                                                                                           \
   INLINE Halves JOIN(encode_half, n)(Floats x) {                                              \
     Halves bits;                                                                              \
     WITH_LANES(n, vstore_half)(x, 0, (half*)&bits);                                           \
-    return bits;                                                                              \
+    return bits | CONVERT_LANES(n, ushort, (AS_LANES(n, uint, x) >> 16) & 0x8000u);           \
   }                                                                                           \
   INLINE Halves JOIN(encode_bfloat, n)(Floats x) {                                            \
     const Words bits = AS_LANES(n, uint, x);                                                  \

@@ -1,6 +1,6 @@
 #if IS_FLOAT(D)
 // Python's method, which agrees with `remainder` where floor(x / y) would not.
-const V rest = fmod(x, y);
+#include "functions/divide_floats.h"
 const V quotient = (x - rest) / y - IF((rest != K(0)) & ((rest < K(0)) ^ (y < K(0))), K(1), K(0));
 const V below = floor(quotient);
 const V nearest = IF(quotient - below > K(0.5f), below + K(1), below);

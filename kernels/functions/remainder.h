@@ -1,6 +1,6 @@
 // It has the sign of the divisor.
 #if IS_FLOAT(D)
-const V rest = fmod(x, y);
+#include "functions/divide_floats.h"
 return IF(rest == K(0), copysign(K(0), y), IF((rest < K(0)) ^ (y < K(0)), rest + y, rest));
 #else
 #include "functions/divide_integers.h"
