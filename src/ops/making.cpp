@@ -59,7 +59,7 @@ void write_sequence(const ops::Call& call, const Array& x, Sequence kind, const 
                     const Argument& second) {
   const Device& device = call.device();
   const bool cpu = ops::is_cpu(device);
-  const std::size_t width = cpu ? ops::vector_width(device, DType::float32) : 4;
+  const std::size_t width = ops::vector_width(device, x.dtype());
   const std::size_t share = cpu ? 1024 / width : 1;
   const bool aligned = ops::position_of(x.buffer()) % (width * size_of(x.dtype())) == 0;
   const Kernel& kernel = ops::builtin_kernel(device, "making.cl", "make", x.dtype(),

@@ -32,6 +32,25 @@ def test_numbers_are_weakly_typed(stoker, a, number):
     np.testing.assert_array_equal(result, a + np.float32(number))
 
 
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("mod i.npy -3", lambda i: i % -3),
+        ("subtract -0x10 i.npy", lambda i: -16 - i),
+        ("greater i.npy -9223372036854775808", lambda i: i > -(2**63)),
+        ("where i.npy true -1.5", lambda i: np.where(i, True, -1.5)),
+        ("astype i.npy --dtype uint8", lambda i: i.astype(np.uint8)),
+        ("arange 5 -5 -3", lambda i: np.arange(5, -5, -3)),
+        ("eye 2 3 -1 --dtype bool", lambda i: np.eye(2, 3, -1, bool)),
+        ("ones --shape 2x3", lambda i: np.ones((2, 3))),
+    ],
+)
+def test_integers_and_attributes(stoker, line, expected):
+    i = np.arange(-4, 5, dtype=np.int16)
+    np.save("i.npy", i)
+    np.testing.assert_array_equal(applied(stoker, *line.split()), expected(i), strict=True)
+
+
 @pytest.mark.parametrize("shape", [(), (0, 3)])
 def test_arrays_with_no_axes_or_no_elements(stoker, shape):
     np.save("a.npy", np.ones(shape, np.float32))
@@ -50,6 +69,9 @@ def test_arrays_with_no_axes_or_no_elements(stoker, shape):
         ("add a.npy both.npz", ["both.npz", "archive"]),
         ("add a.npy complex.npy", ["complex numbers"]),
         ("add a.npy 1e999", ["1e999"]),
+        ("exp a.npy --axis 0", ["exp", "no axis"]),
+        ("astype a.npy", ["astype", "dtype"]),
+        ("zeros --shape 3x-1", ["shape", "3x-1"]),
         ("matmul a.npy a.npy", ["(5, 7)"]),
         ("softmax a.npy --axis 2", ["axis", "2"]),
     ],

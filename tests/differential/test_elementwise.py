@@ -107,6 +107,8 @@ SCALES = {
 }
 # Which of two zeros these give depends on NumPy's build.
 EITHER_ZERO = {"maximum", "minimum", "clip"}
+# For these, NumPy's and ml_dtypes' 16-bit code disagrees with float32's, which Stoker follows.
+EITHER_HALF_ZERO = {"nextafter", "sign"}
 
 
 def reference(name):
@@ -140,7 +142,7 @@ def check(name, got, *operands):
             exact = reference(name)(*(x.astype(np.longdouble) for x in wide))
         if name in SCALES:
             scale = SCALES[name](exact, *wide)
-    zeros = name not in EITHER_ZERO
+    zeros = name not in EITHER_ZERO and not (name in EITHER_HALF_ZERO and got.itemsize == 2)
     assert_matches(got, expected, ulps, exact=exact, scale=scale, zeros=zeros, inputs=operands)
 
 
@@ -235,3 +237,12 @@ def test_scalars_are_weak(stoker, random, dtype):
 def test_scalars_that_numpy_refuses(stoker, name, dtype, scalars, message):
     with pytest.raises(StokerError, match=message):
         stoker.apply(name, np.ones(3, dtype), *scalars)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_powers_over_the_whole_range(stoker, random, dtype):
+    exact = random.uniform(-1, 1, 50_000) * np.finfo(dtype).maxexp
+    y = np.rint(random.standard_normal(exact.size) * 2.0 ** random.integers(3, 14, exact.size)) / 4
+    x = np.exp2(exact / y) * random.choice([-1, 1], exact.size)
+    operands = x.astype(dtype), y.astype(dtype)
+    check("pow", stoker.apply("pow", *operands), *operands)
