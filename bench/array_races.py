@@ -80,6 +80,46 @@ def random_race(name: str, numpy: Callable[..., Any], torch: str) -> Race:
     )
 
 
+def reduction(
+    name: str, dtype: str = "float32", axis: int | None = None, torch: str = "", **options: Any
+) -> Race:
+    """Of all of a square matrix, or along one axis."""
+    return Race(
+        "reductions",
+        name + ("" if dtype == "float32" else f":{dtype}") + ("" if axis is None else f":{axis}"),
+        name,
+        lambda n: [Data((math.isqrt(n),) * 2, dtype, 100 if "int" in dtype else None)],
+        lambda x: getattr(np, name)(x, axis=axis),
+        lambda module, x: getattr(module, torch or name)(x, dim=axis, **options),
+        np.dtype(dtype).itemsize,
+        lambda _: {"axis": axis},
+        tolerance=1e-3,
+    )
+
+
+def sort_race(dtype: str) -> Race:
+    """NumPy's default sort is vectorised, and faster than its stable one."""
+    return Race(
+        "query",
+        f"sort:{dtype}",
+        "sort",
+        lambda n: [Data((n,), dtype, np.iinfo(dtype).max if "int" in dtype else None)],
+        np.sort,
+        lambda torch, x: torch.sort(x, stable=True).values,
+    )
+
+
+def log_softmax(x: Any) -> Any:
+    shifted = x - x.max(-1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(-1, keepdims=True))
+
+
+def added_at(x: Any, indices: Any, values: Any) -> Any:
+    result = x.copy()
+    np.add.at(result, indices, values)
+    return result
+
+
 GENERATOR = np.random.default_rng()
 
 # fmt: off
@@ -126,5 +166,51 @@ RACES = [
          lambda n: [Data((n,)), Data((n,)), 1],
          lambda a, b, one: np.exp(-a * a) * b + one, lambda t, a, b, one: t.exp(-a * a) * b + one,
          12),
+    Race("fusion", "sum(a*b)", ("sum", ("multiply", 0, 1)), lambda n: [Data((n,))] * 2,
+         lambda a, b: (a * b).sum(), lambda t, a, b: (a * b).sum(), 8, tolerance=1e-3),
+
+    reduction("sum"),
+    reduction("sum", axis=0),
+    reduction("sum", axis=1),
+    reduction("sum", "float64"),
+    reduction("sum", "int32"),
+    reduction("mean", "float16"),
+    reduction("var", correction=0),
+    reduction("max", torch="amax"),
+    reduction("max", "int8", torch="amax"),
+    reduction("max", axis=0, torch="amax"),
+    reduction("argmax"),
+    reduction("count_nonzero", "bool"),
+    Race("reductions", "contains:miss", "contains", lambda n: [Data((n,)), 99.0],
+         lambda x, value: value in x, lambda t, x, value: (x == value).any(), 4),
+    Race("reductions", "contains:hit", "contains", lambda n: [Data((n,), "int32", 100), 7],
+         lambda x, value: value in x, lambda t, x, value: (x == value).any()),
+    Race("reductions", "log_softmax", "log_softmax", lambda n: [square(n)],
+         log_softmax, lambda t, x: x.log_softmax(-1), 8),
+    Race("reductions", "softmax:float16", "softmax", lambda n: [square(n, "float16")],
+         lambda x: np.exp(log_softmax(x.astype(np.float32))).astype(x.dtype),
+         lambda t, x: x.softmax(-1), 4, tolerance=1e-3),
+
+    Race("query", "take", "take", lambda n: [Data((n,)), Data((n,), "int64", n)],
+         np.take, lambda t, x, indices: x[indices]),
+    Race("query", "take:rows", "take",
+         lambda n: [square(n), Data((math.isqrt(n),), "int64", math.isqrt(n))],
+         lambda x, rows: x.take(rows, 0), lambda t, x, rows: x[rows], 8, lambda _: {"axis": 0}),
+    Race("query", "extract", "extract", lambda n: [Data((n,), "bool"), Data((n,))],
+         np.extract, lambda t, mask, x: x[mask]),
+    Race("query", "flatnonzero", "flatnonzero", lambda n: [Data((n,), "bool")],
+         np.flatnonzero, lambda t, x: x.nonzero()),
+    Race("query", "cumsum", "cumsum", lambda n: [Data((n,))],
+         np.cumsum, lambda t, x: x.cumsum(0), 8, tolerance=1e-3),
+    Race("query", "scatter_add", "scatter_add",
+         lambda n: [Data((1000,)), Data((n,), "int64", 1000), Data((n,))],
+         added_at, lambda t, x, indices, values: x.index_add(0, indices, values)),
+    Race("query", "concatenate", "concatenate", lambda n: [Data((n // 2,))] * 2,
+         lambda *parts: np.concatenate(parts), lambda t, *parts: t.cat(parts), 8),
+    sort_race("float32"),
+    sort_race("float64"),
+    sort_race("int16"),
+    Race("query", "argsort", "argsort", lambda n: [Data((n,))],
+         lambda x: np.argsort(x, stable=True), lambda t, x: x.argsort(stable=True)),
 ]
 # fmt: on

@@ -13,6 +13,10 @@
 // Helpers take arrays that stay in registers only once the call is gone.
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
+// It is only a hint, and PoCL would print a warning for each loop that it leaves.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
 // For loops whose unrolling would cost more time to compile than it saves.
 #define ROLLED _Pragma("unroll 1")
 #define GROUP_SIZE(items) __attribute__((reqd_work_group_size(items, 1, 1)))

@@ -163,10 +163,6 @@ inline Expr operator&&(const Expr& x, const Expr& y) { return logical_and(x, y);
 inline Expr operator||(const Expr& x, const Expr& y) { return logical_or(x, y); }
 inline Expr operator!(const Expr& x) { return logical_not(x); }
 
-/// `exp(x - max(x)) / sum(exp(x - max(x)))` along an axis. A row that holds NaN or +inf, or only
-/// -inf, gives NaN.
-Array softmax(const Array& x, const Options& options = {});
-
 /// The matrix product. An operand with one axis is a vector, and axes before the last two are a
 /// batch, which is broadcast.
 Array matmul(const Array& a, const Array& b, const Options& options = {});

@@ -4,7 +4,8 @@
 
 #include "softmax/common.h"
 
-INLINE void softmax_lanes(const Layout* layout, global const real* x, global real* y, long lanes) {
+INLINE void softmax_lanes(const Layout* layout, global const stored* x, global stored* y,
+                          long lanes) {
   const long length = layout->shape[RANK - 1];
   const long x_step = layout->strides[0][RANK - 1];
   const long y_step = layout->strides[1][RANK - 1];
@@ -13,22 +14,23 @@ INLINE void softmax_lanes(const Layout* layout, global const real* x, global rea
 
   vector maximum = SPLAT(REAL, LOWEST);
   for (long i = 0; i < length; ++i) {
-    maximum = fmax(maximum, load_lanes(x + i * x_step, x_apart, lanes, 0));
+    maximum = fmax(maximum, load_stored(x + i * x_step, x_apart, lanes));
   }
   vector sum = SPLAT(REAL, 0);
   vector excess = sum;
   for (long i = 0; i < length; ++i) {
-    const vector power = exp(load_lanes(x + i * x_step, x_apart, lanes, 0) - maximum);
+    const vector power = exp(load_stored(x + i * x_step, x_apart, lanes) - maximum);
     ADD_COMPENSATED(vector, sum, excess, power);
   }
-  const vector scale = (real)1 / sum;
+  const vector scale = SCALE_OF(sum);
   for (long i = 0; i < length; ++i) {
-    const vector power = exp(load_lanes(x + i * x_step, x_apart, lanes, 0) - maximum);
-    store_lanes(power * scale, y + i * y_step, y_apart, lanes);
+    const vector shifted = load_stored(x + i * x_step, x_apart, lanes) - maximum;
+    store_stored(SCALED(UNSCALED(shifted), scale), y + i * y_step, y_apart, lanes);
   }
 }
 
-kernel void softmax_across(const Layout layout, global const real* x, global real* y, long share) {
+kernel void softmax_across(const Layout layout, global const stored* x, global stored* y,
+                           long share) {
   // The lanes of a vector lie along the last axis but one.
   const long side = layout.shape[RANK - 2];
   const long vectors = (side + WIDTH - 1) / WIDTH;

@@ -9,8 +9,8 @@
 
 // Up to `segment_length` elements of one row. A team past the end of the work has none.
 typedef struct {
-  global const real* x;
-  global real* y;
+  global const stored* x;
+  global stored* y;
   long x_step;
   long y_step;
   long length;
@@ -28,8 +28,8 @@ typedef struct {
 #include "softmax/in_registers.h"
 #endif
 
-INLINE Segment find_segment(const Layout* layout, global const real* x, global real* y, long row,
-                            long first, long segment_length) {
+INLINE Segment find_segment(const Layout* layout, global const stored* x, global stored* y,
+                            long row, long first, long segment_length) {
   long start[ARRAYS];
   locate_row(start, layout, row);
   Segment segment;
@@ -44,8 +44,8 @@ INLINE Segment find_segment(const Layout* layout, global const real* x, global r
 #if !SPLIT
 
 // On a CPU each team takes `share` rows, since starting a group costs as much as a short row.
-kernel GROUP_SIZE(GROUP) void softmax_rows(const Layout layout, global const real* x,
-                                           global real* y, long share) {
+kernel GROUP_SIZE(GROUP) void softmax_rows(const Layout layout, global const stored* x,
+                                           global stored* y, long share) {
   local real scratch[TEAM_SCRATCH];
   const long rows = CPU ? share : 1;
   for (long i = 0; i < rows; ++i) {
@@ -78,14 +78,15 @@ INLINE void publish(global real* summaries, Summary summary) {
 }
 
 // One group for each segment.
-kernel GROUP_SIZE(GROUP) void softmax_summarise(const Layout layout, global const real* x,
+kernel GROUP_SIZE(GROUP) void softmax_summarise(const Layout layout, global const stored* x,
                                                 global real* summaries, long segments,
                                                 long segment_length) {
   local real scratch[TEAM_SCRATCH];
   const long row = team_number() / segments;
   const long first = team_number() % segments * segment_length;
   // It writes nothing to y, so any pointer can stand in.
-  const Segment segment = find_segment(&layout, x, summaries, row, first, segment_length);
+  const Segment segment =
+      find_segment(&layout, x, (global stored*)summaries, row, first, segment_length);
   publish(summaries, summarise(segment, false, scratch));
 }
 
@@ -97,8 +98,8 @@ kernel GROUP_SIZE(GROUP) void softmax_combine(global const real* summaries, glob
 }
 
 // One group for each segment. It starts from the last, which may still be in the cache.
-kernel GROUP_SIZE(GROUP) void softmax_normalise(const Layout layout, global const real* x,
-                                                global real* y, global const real* summaries,
+kernel GROUP_SIZE(GROUP) void softmax_normalise(const Layout layout, global const stored* x,
+                                                global stored* y, global const real* summaries,
                                                 long summaries_per_row, long segments,
                                                 long segment_length) {
   local real scratch[TEAM_SCRATCH];

@@ -6,22 +6,27 @@ INLINE int piece_number(int piece) { return piece * TEAM + team_lane(); }
 INLINE bool has_piece(Segment s, int piece) { return piece_number(piece) * WIDTH < (int)s.length; }
 
 INLINE void load_pieces(vector* pieces, Segment s) {
-  global const vector* from = (global const vector*)s.x;
+  global const stored_vector* from = (global const stored_vector*)s.x;
   UNROLL for (int piece = 0; piece < PIECES; ++piece) {
-    pieces[piece] = SPLAT(REAL, NOTHING);
-    if (has_piece(s, piece)) pieces[piece] = from[piece_number(piece) * s.x_step];
+    stored_vector value = SPLAT(STORED(STORAGE), ENCODE_ONE(STORAGE, NOTHING));
+    if (has_piece(s, piece)) value = from[piece_number(piece) * s.x_step];
+    pieces[piece] = DECODE(STORAGE, value);
   }
 }
 
-INLINE void store_pieces(const vector* pieces, Segment s, real scale) {
-  global vector* to = (global vector*)s.y;
+INLINE void store_pieces(const vector* pieces, Segment s, real sum) {
+  global stored_vector* to = (global stored_vector*)s.y;
+  const real scale = SCALE_OF(sum);
   UNROLL for (int piece = 0; piece < PIECES; ++piece) {
-    if (has_piece(s, piece)) to[piece_number(piece) * s.y_step] = pieces[piece] * scale;
+    const vector result = SCALED(pieces[piece], scale);
+    if (has_piece(s, piece)) to[piece_number(piece) * s.y_step] = ENCODE(STORAGE, result);
   }
 }
 
-INLINE void exponentiate(vector* pieces, real maximum) {
-  UNROLL for (int piece = 0; piece < PIECES; ++piece) pieces[piece] = exp(pieces[piece] - maximum);
+INLINE void shift_pieces(vector* pieces, real maximum) {
+  UNROLL for (int piece = 0; piece < PIECES; ++piece) {
+    pieces[piece] = UNSCALED(pieces[piece] - maximum);
+  }
 }
 
 INLINE Summary summarise(Segment s, bool whole_row, local real* scratch) {
@@ -33,18 +38,19 @@ INLINE Summary summarise(Segment s, bool whole_row, local real* scratch) {
   Summary summary;
   summary.maximum = team_max(largest_lane(maximum), scratch);
 
-  exponentiate(pieces, summary.maximum);
-  vector sum = pieces[0];
-  UNROLL for (int piece = 1; piece < PIECES; ++piece) sum += pieces[piece];
+  shift_pieces(pieces, summary.maximum);
+  vector sum = SPLAT(REAL, 0);
+  UNROLL for (int piece = 0; piece < PIECES; ++piece) sum +=
+      LOG ? exp(pieces[piece]) : pieces[piece];
   summary.sum = team_sum(sum_of_lanes(sum), scratch);
 
-  if (whole_row) store_pieces(pieces, s, 1 / summary.sum);
+  if (whole_row) store_pieces(pieces, s, summary.sum);
   return summary;
 }
 
 INLINE void normalise(Segment s, Summary row) {
   vector pieces[PIECES];
   load_pieces(pieces, s);
-  exponentiate(pieces, row.maximum);
-  store_pieces(pieces, s, 1 / row.sum);
+  shift_pieces(pieces, row.maximum);
+  store_pieces(pieces, s, row.sum);
 }

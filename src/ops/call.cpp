@@ -98,6 +98,14 @@ Array Call::copy_to_output(const Array& result) const {
   return copy(result, {.out = out(), .queue = queue_});
 }
 
+bool can_write_densely(const Call& call, DType dtype, std::span<const Operand> inputs) {
+  const Array& out = call.out();
+  return out && out.dtype() == dtype && out.is_contiguous() &&
+         std::ranges::none_of(inputs, [&](const Operand& input) {
+           return input.array() != nullptr && out.buffer().overlaps(input.array()->buffer());
+         });
+}
+
 bool overwrites_other_elements(const Array& out, const Array& input) {
   if (!out.buffer().overlaps(input.buffer())) return false;
   return position_of(out.buffer()) != position_of(input.buffer()) || out.shape() != input.shape() ||

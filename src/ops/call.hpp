@@ -50,6 +50,9 @@ class Call {
 /// The array if it is contiguous, and otherwise a copy that is made on the default queue.
 inline Array contiguous(const Array& array) { return array.is_contiguous() ? array : array.copy(); }
 
+/// Whether the caller's output is contiguous, of this type, and apart from the inputs.
+bool can_write_densely(const Call& call, DType dtype, std::span<const Operand> inputs);
+
 /// Whether writing an element of `out` could change an element of `input` at another index.
 bool overwrites_other_elements(const Array& out, const Array& input);
 

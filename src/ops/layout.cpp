@@ -88,7 +88,10 @@ bool Layout::is_aligned(std::size_t index, std::size_t width) const {
 }
 
 Argument Layout::argument() const {
-  if (is_flat()) return std::uint64_t{length()};
+  return is_flat() ? Argument(std::uint64_t{length()}) : full_argument();
+}
+
+Argument Layout::full_argument() const {
   std::vector<std::int64_t> words;
   words.reserve((array_count() + 1) * (rank() + 1));
   words.push_back(static_cast<std::int64_t>(rows()));
@@ -100,6 +103,7 @@ Argument Layout::argument() const {
   for (const Strides& strides : strides_) {
     for (const std::ptrdiff_t stride : strides) words.push_back(stride);
   }
+  if (is_flat()) words.insert(words.end(), array_count(), 1);
   return Argument::from_bytes(std::as_bytes(std::span{words}));
 }
 

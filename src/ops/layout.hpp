@@ -35,6 +35,8 @@ class Layout {
 
   /// The kernel's `Layout`, or just the size of a flat one.
   Argument argument() const;
+  /// The kernel's `Layout`, even of a flat one.
+  Argument full_argument() const;
 
  private:
   explicit Layout(std::vector<const Array*> arrays) : arrays_(std::move(arrays)) {}

@@ -34,10 +34,8 @@ constexpr auto other_names = std::to_array<std::pair<std::string_view, std::stri
 
 std::vector<Operation> gather_rows() {
   constexpr std::array groups{
-      ops::elementwise_rows,
-      ops::making_rows,
-      ops::reduction_rows,
-      ops::linalg_rows,
+      ops::elementwise_rows, ops::making_rows, ops::reduction_rows,
+      ops::query_rows,       ops::linalg_rows,
   };
   std::vector<Operation> table;
   for (const auto group : groups) std::ranges::copy(group(), std::back_inserter(table));

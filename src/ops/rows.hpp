@@ -17,6 +17,8 @@ Rows making_rows();
 
 Rows reduction_rows();
 
+Rows query_rows();
+
 Rows linalg_rows();
 
 /// Throws unless the operation takes this many operands, and the attributes that are set.
@@ -27,5 +29,22 @@ void check_operand_count(std::string_view name, std::size_t arity, std::size_t g
 /// These throw for an operand of the other kind.
 const Array& array_operand(std::string_view name, const Operand& operand);
 const Scalar& scalar_operand(std::string_view name, const Operand& operand);
+
+/// The row of a function that takes one or two arrays, and then options.
+#define STOKER_UNARY_ROW(function, takes)                                  \
+  Operation {                                                              \
+    .name = #function, .arity = 1, .attributes = (takes),                  \
+    .run = [](std::span<const Operand> operands, const Options& options) { \
+      return function(array_operand(#function, operands[0]), options);     \
+    }                                                                      \
+  }
+#define STOKER_BINARY_ROW(function, takes)                                 \
+  Operation {                                                              \
+    .name = #function, .arity = 2, .attributes = (takes),                  \
+    .run = [](std::span<const Operand> operands, const Options& options) { \
+      return function(array_operand(#function, operands[0]),               \
+                      array_operand(#function, operands[1]), options);     \
+    }                                                                      \
+  }
 
 }  // namespace stoker::ops

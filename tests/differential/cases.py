@@ -72,6 +72,11 @@ def random_view(random, values):
     return view
 
 
+def precise(x):
+    """The same values with more bits, in which to compute a reference."""
+    return x.astype(np.float64).astype(np.longdouble)
+
+
 def ulp(values, dtype):
     """The spacing of a float type at these values."""
     info = finfo(dtype)

@@ -1,6 +1,8 @@
 // Compiles the portable kernels for hardware that is not here. The conformance suite builds every
 // variant, but only for the devices that it finds.
 
+#include <sstream>
+
 #include "backends/cuda/compiler.hpp"
 #include "backends/level_zero/ocloc.hpp"
 #include "ops/elementwise/program.hpp"
@@ -11,6 +13,16 @@
 namespace {
 
 using MacroValues = std::map<std::string, std::string>;
+
+/// From text such as "WIDTH=4 RANK=2".
+MacroValues parse_macros(const std::string& text) {
+  MacroValues macros;
+  std::istringstream words(text);
+  for (std::string name, value; std::getline(words >> std::ws, name, '=') && words >> value;) {
+    macros.emplace(name, value);
+  }
+  return macros;
+}
 
 /// What "program.h" is here: a float16 array plus an int16 one.
 std::string sample_program() {
@@ -50,7 +62,20 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
         {"ALIGNED", "1"},
         {"A_ALONG_K", "1"},
         {"B_ALONG_K", "0"}}},
-      {"softmax/across.cl", {{"WIDTH", "4"}, {"RANK", "2"}}},
+      {"query/cumsum.cl", parse_macros("INPUT=9 OUTPUT=9 TERM=11 GROUP=256 SHARE=16 STRIP=1")},
+      {"query/cpu_counting_sort.cl", parse_macros("REAL=ushort SIGNED=0 INFINITE=31744")},
+      {"query/cpu_quicksort.cl", parse_macros("REAL=uint WIDTH=16 SIGNED=1 INFINITE=0")},
+      {"query/radix_sort.cl",
+       parse_macros("REAL=ushort SIGNED=0 INFINITE=31744 GROUP=256 SHARE=16 ORDER=1")},
+      {"query/rank_sort.cl", parse_macros("REAL=ulong SIGNED=1 INFINITE=0 ORDER=0")},
+      {"query/scatter_add.cl", parse_macros("INPUT=1 OUTPUT=3 TERM=8 INDEX=7")},
+      {"query/select.cl", parse_macros("REAL=uint POSITIONS=0 GROUP=256 SHARE=16")},
+      {"query/take.cl", parse_macros("REAL=uint INDEX=4 RANK=2 SAME_INDEX=1 WIDTH=4")},
+      {"reduce/combine.cl", parse_macros("KIND=5 OUTPUT=4 TOTAL=1 TEAM=256 GROUP=256")},
+      {"reduce/reduce.cl",
+       parse_macros("KIND=0 VALUE=11 PART=11 TOTAL=11 OUTPUT=9 BLOCK=16 RANK=2 ACROSS=0 DECIDES=0 "
+                    "WIDTH=4 ACCESSES=8 STRIP=1 TEAM=32 GROUP=256")},
+      {"softmax/across.cl", parse_macros("WIDTH=4 RANK=2 STORAGE=10 LOG=1")},
       {"softmax/along.cl",
        {{"TEAM", "64"},
         {"PIECES", "2"},
@@ -59,6 +84,8 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
         {"RANK", "2"},
         {"DENSE", "1"},
         {"SPLIT", "0"},
+        {"STORAGE", "9"},
+        {"LOG", "0"},
         {"CPU", "0"}}}};
   std::vector<sk::formats::TranslationUnit> units;
   for (const auto& [file, code] : sk::kernel_files()) {

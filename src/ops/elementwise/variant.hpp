@@ -9,7 +9,7 @@
 
 namespace stoker::ops {
 
-/// How a kernel reaches an array along a row. It mirrors the enum in kernels/elementwise.cl.
+/// How a kernel reaches an array along a row. It mirrors the enum in kernels/access.h.
 enum class Access : char {
   aligned,   ///< Vectors, each on its own alignment.
   dense,     ///< Vectors that start at any element.

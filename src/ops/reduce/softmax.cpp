@@ -8,10 +8,9 @@
 #include "ops/call.hpp"
 #include "ops/kernels.hpp"
 #include "ops/layout.hpp"
-#include "ops/rows.hpp"
 #include "ops/shapes.hpp"
 #include "ops/types.hpp"
-#include "stoker/ops.hpp"
+#include "stoker/reductions.hpp"
 #include "support/numbers.hpp"
 
 namespace stoker::ops {
@@ -34,14 +33,16 @@ struct TeamPlan {
 
 class Softmax {
  public:
-  Softmax(const Call& call, const Array& x, const Array& y, std::size_t axis)
+  Softmax(const Call& call, const Array& x, const Array& y, std::size_t axis, bool log)
       : queue_(call.queue()),
         device_(call.device()),
         properties_(device_.properties()),
         layout_(Layout::along({&x, &y}, axis)),
         x_(x.buffer()),
         y_(y.buffer()),
-        dtype_(x.dtype()),
+        storage_(x.dtype()),
+        dtype_(computed_type(storage_)),
+        log_(log),
         cpu_(is_cpu(device_)),
         dense_(layout_.step(0) == 1 && layout_.step(1) == 1) {}
 
@@ -77,7 +78,10 @@ class Softmax {
   void run_across() const {
     const std::size_t width = cpu_ ? vector_width(device_, dtype_) : 1;
     const Kernel& kernel = builtin_kernel(device_, "softmax/across.cl", "softmax_across", dtype_,
-                                          {{"WIDTH", width}, {"RANK", layout_.rank()}});
+                                          {{"WIDTH", width},
+                                           {"RANK", layout_.rank()},
+                                           {"STORAGE", type_code(storage_)},
+                                           {"LOG", log_}});
     const std::size_t side = layout_.shape()[side_axis()];
     const std::size_t vectors = layout_.rows() / side * divide_up(side, width);
     const std::size_t each = share(width * layout_.length());
@@ -89,7 +93,7 @@ class Softmax {
 
   TeamPlan cpu_plan() const {
     const std::size_t cores = std::max(properties_.compute_units, 1U);
-    const std::size_t row_bytes = 2 * layout_.length() * size_of(dtype_);
+    const std::size_t row_bytes = 2 * layout_.length() * size_of(storage_);
     const bool stays_in_cache = row_bytes <= std::max(properties_.cache_size / cores, mib);
     return {
         .split = layout_.length() > 4 * cpu_segment && (layout_.rows() < cores || !stays_in_cache),
@@ -104,7 +108,7 @@ class Softmax {
                                  properties_.local_memory / (2 * element), std::size_t{1024}}));
     const std::size_t usual = std::min(group_size(device_), largest);
 
-    TeamPlan plan{.width = vector_width(device_, dtype_)};
+    TeamPlan plan{.width = vector_width(device_, dtype_) * element / size_of(storage_)};
     if (length % plan.width != 0 || !layout_.is_aligned(0, plan.width) ||
         !layout_.is_aligned(1, plan.width)) {
       plan.width = 1;
@@ -129,6 +133,8 @@ class Softmax {
                            {"GROUP", plan.group},
                            {"WIDTH", plan.width},
                            {"RANK", layout_.rank()},
+                           {"STORAGE", type_code(storage_)},
+                           {"LOG", log_},
                            {"DENSE", dense_},
                            {"SPLIT", plan.split},
                            {"CPU", cpu_}});
@@ -179,33 +185,34 @@ class Softmax {
   Layout layout_;
   const Buffer& x_;
   const Buffer& y_;
+  DType storage_;
   DType dtype_;
+  bool log_;
   bool cpu_;
   bool dense_;
 };
+
+Array run_softmax(std::string_view name, const Array& x, const Options& options, bool log) {
+  const Call call(name, std::array<Operand, 1>{x}, options);
+  if (!is_float(x.dtype())) {
+    fail(ErrorCode::unsupported, "{}: {} is not supported; convert it to a float with astype", name,
+         name_of(x.dtype()));
+  }
+  check_device_has(name, x.dtype(), call.device());
+  const std::size_t axis = single_axis(name, options.axis.value_or(-1), x.shape());
+  const Array& out = options.out;
+  const bool direct = out && out.dtype() == x.dtype() && !overwrites_other_elements(out, x);
+  return call.run(x.shape(), x.dtype(), direct,
+                  [&](const Array& y) { Softmax(call, x, y, axis, log).run(); });
+}
 
 }  // namespace
 }  // namespace stoker::ops
 
 stoker::Array stoker::softmax(const Array& x, const Options& options) {
-  const ops::Call call("softmax", std::array<Operand, 1>{x}, options);
-  ops::check_computable("softmax", x.dtype(), call.device());
-  const std::size_t axis = ops::single_axis("softmax", options.axis.value_or(-1), x.shape());
-  const Array& out = options.out;
-  const bool direct = out && out.dtype() == x.dtype() && !ops::overwrites_other_elements(out, x);
-  return call.run(x.shape(), x.dtype(), direct,
-                  [&](const Array& y) { ops::Softmax(call, x, y, axis).run(); });
+  return ops::run_softmax("softmax", x, options, false);
 }
 
-stoker::ops::Rows stoker::ops::reduction_rows() {
-  static constexpr std::array rows{
-      Operation{.name = "softmax",
-                .arity = 1,
-                .attributes = "axis",
-                .run =
-                    [](std::span<const Operand> operands, const Options& options) {
-                      return softmax(array_operand("softmax", operands[0]), options);
-                    }},
-  };
-  return rows;
+stoker::Array stoker::log_softmax(const Array& x, const Options& options) {
+  return ops::run_softmax("log_softmax", x, options, true);
 }

@@ -1,0 +1,27 @@
+// Reading and writing the first `count` lanes of a vector, whose elements are `step` apart.
+
+// How an array is accessed along a row. It mirrors Access in elementwise/variant.hpp.
+enum { ALIGNED, DENSE, REPEATED, STRIDED, STREAMED };
+
+#define READ_FROM(T, value, from, step, access)    \
+  VECTOR(T) value;                                 \
+  if (access == REPEATED) {                        \
+    value = SPLAT(T, *from);                       \
+  } else if (access == STRIDED || count < WIDTH) { \
+    GATHER(T, value, from, step, count, (T)1);     \
+  } else if (access == DENSE) {                    \
+    value = LOAD(from);                            \
+  } else {                                         \
+    value = LOAD_ALIGNED(T, from);                 \
+  }
+
+#define WRITE_TO(T, value, to, step, access) \
+  if (access == STRIDED || count < WIDTH) {  \
+    SCATTER(T, value, to, step, count);      \
+  } else if (access == DENSE) {              \
+    STORE(value, to);                        \
+  } else if (access == STREAMED) {           \
+    STREAM(T, value, to);                    \
+  } else {                                   \
+    STORE_ALIGNED(T, value, to);             \
+  }

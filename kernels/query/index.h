@@ -1,0 +1,21 @@
+// Checked indices, of the integer type INDEX. Include dtype.h first.
+
+#include "fault.h"
+
+typedef STORED(INDEX) Index;
+
+// What an index is checked against, and what an error says of it.
+typedef struct {
+  long size;
+  long axis;
+} Bounds;
+
+// From 0, or `size` for an index that is out of range.
+INLINE long checked_index(Index index, Bounds bounds, global long* faults) {
+  const bool negative = IS_SIGNED(INDEX) && (long)index < 0;
+  const long position = (long)index + (negative ? bounds.size : 0);
+  if ((ulong)position < (ulong)bounds.size) return position;
+  // The lowest bit tells the host how to read the value.
+  note_fault(faults, index, bounds.size, bounds.axis * 2 + negative);
+  return bounds.size;
+}

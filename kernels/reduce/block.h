@@ -1,0 +1,66 @@
+// Reduces a block of up to BLOCK vectors of the expression's values, in the cheapest way that is
+// right for so few: floats with plain adds, and small integers in the narrow type PART.
+
+// Two bits for each input.
+#define ACCESS(i) (int)((ulong)(ACCESSES) >> (2 * (i)) & 3)
+#define LANE_STEP(i) (ACCESS(i) == STRIDED ? layout->strides[i][RANK - 1] : ACCESS(i) != REPEATED)
+#define BLOCK_STEP(i) (ACROSS ? layout->strides[i][RANK - 2] : LANE_STEP(i))
+
+#define READ(i, type)                                                                    \
+  global const STORED(type)* from##i =                                                   \
+      in##i + start[i] + column * LANE_STEP(i) + (first + step * apart) * BLOCK_STEP(i); \
+  if (ACROSS && ACCESS(i) == DENSE) PREFETCH(from##i + 512 / sizeof(STORED(type)));      \
+  READ_FROM(STORED(type), read##i, from##i, LANE_STEP(i), ACCESS(i))                     \
+  const VALUES(type) input##i = DECODE(type, read##i);
+
+// On a CPU it pays for its time to compile only where a step is very little work.
+#if GROUP > 1 || (INPUTS == 1 && (ACROSS || BLOCK >= 64))
+#define SEVERAL_LOADS_AT_ONCE _Pragma("unroll 4")
+#else
+#define SEVERAL_LOADS_AT_ONCE
+#endif
+
+INLINE VECTOR(int) lane_numbers(void) {
+  int lanes[WIDTH];
+  UNROLL for (int lane = 0; lane < WIDTH; ++lane) lanes[lane] = lane;
+  return LOAD(lanes);
+}
+
+// The vectors have `count` lanes, and start at `column` of the row at `start`. They are at `first`,
+// `first + apart` and so on along the reduced axis.
+INLINE State reduce_block(const Layout* layout, const long* start, long column, int count,
+                          long first, long apart, int steps, Totals centre INPUT_PARAMETERS) {
+  const VALUES(PART) nothing = SPLAT(COMPUTED(PART), (COMPUTED(PART))(IDENTITY));
+  VALUES(PART) part = nothing;
+  VECTOR(SIGNED(PART)) best_step = SPLAT(SIGNED(PART), 0);
+  SEVERAL_LOADS_AT_ONCE for (int step = 0; step < steps; ++step) {
+    FOR_INPUTS(READ)
+    COMPUTE
+#if RESULT0 == VALUE
+    VALUES(PART) value = CONVERT(COMPUTED(PART), result0);
+#else
+    VALUES(PART) value = CONVERT(COMPUTED(PART), CAST(RESULT0, VALUE, result0));
+#endif
+#if KIND == SQUARES
+    value = (value - centre) * (value - centre);
+#endif
+#if FINDS_POSITION
+    const VECTOR(SIGNED(PART)) here = SPLAT(SIGNED(PART), (SIGNED(PART))step);
+    best_step = WHERE(PART, DISPLACES(value, part), here, best_step);
+    part = WHERE(PART, DISPLACES(value, part), value, part);
+#else
+    part = COMBINE(PART, part, value);
+#endif
+  }
+
+  State state = empty_state();
+  state.value = CONVERT(COMPUTED(TOTAL), WHERE(PART, lane_numbers() < count, part, nothing));
+#if FINDS_POSITION
+  const long stride = layout->strides[POSITIONS][RANK - 1 - ACROSS];
+  const VECTOR(long) along =
+      CONVERT(long, best_step) * apart + first + CONVERT(long, lane_numbers()) * (long)!ACROSS;
+  state.extra =
+      WHERE(INT64, lane_numbers() < count, start[POSITIONS] + along * stride, state.extra);
+#endif
+  return state;
+}

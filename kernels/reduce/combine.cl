@@ -1,0 +1,23 @@
+// Merges the states that reduce.cl left for the segments of each result. A team takes a result.
+
+#define WIDTH 1
+#include "dtype.h"
+
+#include "reduce/state.h"
+
+kernel GROUP_SIZE(GROUP) void reduce_combine(global const Total* values, global const EXTRA* extras,
+                                             long results, long segments, global Output* out,
+                                             long out_start, Total divisor, int root) {
+  local Total team_values[GROUP];
+  local EXTRA team_extras[GROUP];
+  const long result = get_global_id(0) / TEAM;
+  const int lane = get_local_id(0) % TEAM;
+  State state = empty_state();
+  for (long i = lane; result < results && i < segments; i += TEAM) {
+    state = merge(state, state_of(values[result * segments + i], extras[result * segments + i]));
+  }
+  state = merge_team(state, team_values, team_extras);
+  if (result < results && lane == 0) {
+    write_result(state, out + out_start + result, 1, 1, divisor, root);
+  }
+}

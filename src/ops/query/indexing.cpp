@@ -1,0 +1,245 @@
+// take and scatter_add, whose indices are checked on the device.
+
+#include <bit>
+
+#include "ops/layout.hpp"
+#include "ops/query/dense.hpp"
+#include "ops/query/sorter.hpp"
+#include "ops/reduce/sum_types.hpp"
+#include "ops/shapes.hpp"
+#include "runtime/faults.hpp"
+#include "stoker/making.hpp"
+#include "stoker/ops.hpp"
+#include "stoker/query.hpp"
+#include "support/numbers.hpp"
+
+namespace stoker::ops {
+namespace {
+
+/// It mirrors Bounds in kernels/query/index.h.
+struct Bounds {
+  std::size_t size;
+  std::size_t axis;
+};
+
+std::string index_message(std::string_view name, const runtime::FaultValues& values) {
+  const auto [index, size, axis_and_sign] = values;
+  const std::string text = axis_and_sign % 2 != 0
+                               ? std::to_string(index)
+                               : std::to_string(static_cast<std::uint64_t>(index));
+  return fmt::format("{}: the index {} is out of range for axis {} of size {}; give {} to {}", name,
+                     text, axis_and_sign / 2, size, -size, size - 1);
+}
+
+std::string take_fault(const runtime::FaultValues& values) { return index_message("take", values); }
+std::string scatter_fault(const runtime::FaultValues& values) {
+  return index_message("scatter_add", values);
+}
+
+/// `values` with those of `middle` in place of one axis's.
+template <class T>
+PerAxis<T> spliced(const PerAxis<T>& values, std::size_t axis, const PerAxis<T>& middle) {
+  PerAxis<T> result = axes_between(values, 0, axis);
+  for (const T value : middle) result.push_back(value);
+  for (const T value : axes_between(values, axis + 1, values.size())) result.push_back(value);
+  return result;
+}
+
+Strides zero_strides(std::size_t rank) { return broadcast_strides({}, {}, rank); }
+
+/// The shape of what the indices pick.
+Shape indexed_shape(std::string_view name, const Shape& shape, std::size_t axis,
+                    const Array& indices) {
+  if (!is_integer(indices.dtype())) {
+    bad_input("{}: the indices are {}; give integers, such as those of flatnonzero", name,
+              name_of(indices.dtype()));
+  }
+  if (shape.size() - 1 + indices.rank() > max_rank) {
+    bad_input("{}: indices of shape {} into {} give more than {} axes; reshape them", name,
+              to_string(indices.shape()), to_string(shape), max_rank);
+  }
+  if (shape[axis] == 0 && indices.size() != 0) {
+    bad_input("{}: axis {} of the shape {} is empty, so every index is out of range", name, axis,
+              to_string(shape));
+  }
+  return spliced(shape, axis, indices.shape());
+}
+
+void gather(const Call& call, const Array& x, const Array& indices, std::size_t axis,
+            const Array& y) {
+  const Array source(x.buffer(), x.dtype(), y.shape(),
+                     spliced(x.strides(), axis, zero_strides(indices.rank())), x.offset());
+  const Array spread(indices.buffer(), indices.dtype(), y.shape(),
+                     spliced(zero_strides(x.rank()), axis, indices.strides()), indices.offset());
+  const Layout layout = Layout::elementwise({&y, &spread, &source}, y.shape());
+  const bool same_index = layout.step(1) == 0;
+  std::size_t width = 16 / size_of(x.dtype());
+  const std::size_t sizes = layout.length() | static_cast<std::size_t>(x.strides()[axis]);
+  if (!same_index || sizes % width != 0 || !layout.is_aligned(0, width) ||
+      !layout.is_aligned(2, width)) {
+    width = 1;
+  }
+  const Kernel& kernel =
+      builtin_kernel(call.device(), "query/take.cl", "take", bits_type(x.dtype()),
+                     {{"INDEX", type_code(indices.dtype())},
+                      {"RANK", layout.rank()},
+                      {"SAME_INDEX", same_index},
+                      {"WIDTH", width}});
+  const std::size_t share = is_cpu(call.device()) ? 16384 : width;
+  const Buffer& watched = call.out() ? call.out().buffer() : y.buffer();
+  runtime::launch_with_fault_record(call.queue(), watched, take_fault, [&](const Buffer& faults) {
+    call.queue().launch(kernel, items_launch(call.device(), kernel, divide_up(y.size(), share)),
+                        layout.full_argument(), pointer(y), pointer(spread), pointer(source),
+                        Bounds{x.shape()[axis], axis}, std::int64_t{x.strides()[axis]},
+                        as_long(share), faults);
+  });
+}
+
+/// Adds to a contiguous target. The indices are contiguous, and the values too or else just one.
+class Scatterer {
+ public:
+  Scatterer(const Call& call, const Array& target, std::size_t axis, const Array& indices,
+            const Array& values)
+      : call_(call),
+        queue_(call.queue()),
+        target_(target),
+        indices_(indices),
+        values_(values),
+        bounds_{target.shape()[axis], axis} {
+    const AroundAxis around(target.shape(), axis);
+    scatter_ = {around.outer,  indices.size(), around.inner,  1,
+                start(target), start(indices), start(values), values.size() == 1 ? 0 : 1};
+  }
+
+  void run(const Buffer& faults) {
+    const bool cpu = is_cpu(call_.device());
+    if (!cpu && scatter_.count > run_length) return run_sorted(faults);
+    scatter_.share = cpu ? 256 : 1;
+    launch("scatter_in_order", scatter_.outer * divide_up(scatter_.inner, scatter_.share),
+           pointer(target_), pointer(indices_), pointer(values_), faults);
+  }
+
+ private:
+  /// The most indices that a GPU's work item goes through.
+  static constexpr std::size_t run_length = 32;
+
+  /// It mirrors Scatter in kernels/query/scatter_add.cl.
+  struct Scatter {
+    std::size_t outer, count, inner, share;
+    std::int64_t target_start, indices_start, values_start, values_step;
+  };
+
+  template <class... Arguments>
+  void launch(std::string_view name, std::size_t items, const Arguments&... arguments) const {
+    const DType dtype = target_.dtype();
+    const Kernel& kernel = builtin_kernel(call_.device(), "query/scatter_add.cl", name, dtype,
+                                          {{"INPUT", type_code(values_.dtype())},
+                                           {"OUTPUT", type_code(dtype)},
+                                           {"TERM", type_code(term_type(dtype))},
+                                           {"INDEX", type_code(indices_.dtype())}});
+    queue_.launch(kernel, items_launch(call_.device(), kernel, items), scatter_, bounds_,
+                  arguments...);
+    queue_.barrier();
+  }
+
+  void run_sorted(const Buffer& faults) {
+    const Array unsorted = empty(queue_, {scatter_.count}, DType::uint64);
+    const Array order = empty(queue_, {scatter_.count}, DType::int64);
+    Array keys = empty(queue_, {scatter_.count}, DType::uint64);
+    launch("scatter_keys", scatter_.count, pointer(indices_), pointer(unsorted), faults);
+    radix_sort(queue_, unsorted, keys, order, divide_up(std::bit_width(bounds_.size), 8));
+
+    scatter_.share = run_length;
+    Array sums;
+    do {
+      const std::size_t pieces = divide_up(scatter_.count, run_length);
+      const Array next_keys = empty(queue_, {pieces}, DType::uint64);
+      const Array next_sums =
+          empty(queue_, {scatter_.outer, pieces, scatter_.inner}, term_type(target_.dtype()));
+      launch("scatter_sorted", next_sums.size(), pointer(target_), pointer(keys), pointer(values_),
+             pointer(order), pointer(sums ? sums : order), int{!sums}, pointer(next_keys),
+             pointer(next_sums));
+      keys = next_keys;
+      sums = next_sums;
+      scatter_.count = pieces;
+    } while (scatter_.count > 1);
+  }
+
+  const Call& call_;
+  const Queue& queue_;
+  const Array& target_;
+  const Array& indices_;
+  const Array& values_;
+  Bounds bounds_;
+  Scatter scatter_{};
+};
+
+void check_addends(const Operand& values, const Shape& shape, DType dtype) {
+  const Array* const array = values.array();
+  const DType type = array ? array->dtype() : promote_weak(dtype, default_type(values.scalar()));
+  if (!is_same_kind_cast(type, dtype)) {
+    bad_input("scatter_add: {} values cannot be added to {}; convert one with astype",
+              name_of(type), name_of(dtype));
+  }
+  if (array != nullptr && broadcast(array->shape(), shape) != shape) {
+    bad_input("scatter_add: the indices pick the shape {}, which values of {} do not broadcast to",
+              to_string(shape), to_string(array->shape()));
+  }
+}
+
+Array dense_addends(const Queue& queue, const Operand& values, const Shape& shape, DType dtype) {
+  const Array* const array = values.array();
+  if (array != nullptr)
+    return dense(queue, array->size() == 1 ? *array : array->broadcast_to(shape));
+  return full(queue.device(), {}, values.scalar(), dtype, {.queue = queue});
+}
+
+bool is_same_view(const Array& a, const Array& b) {
+  return a.dtype() == b.dtype() && a.buffer().overlaps(b.buffer()) &&
+         !overwrites_other_elements(a, b);
+}
+
+}  // namespace
+}  // namespace stoker::ops
+
+namespace stoker {
+
+Array take(const Array& x, const Array& indices, const Options& options) {
+  const ops::Call call("take", std::array<Operand, 2>{x, indices}, options);
+  const bool flattens = !options.axis && x.rank() != 1;
+  const Shape from = flattens ? Shape{x.size()} : x.shape();
+  const std::size_t axis = ops::single_axis("take", options.axis.value_or(0), from);
+  const Shape shape = ops::indexed_shape("take", from, axis, indices);
+  const bool direct = ops::can_write_densely(call, x.dtype(), std::array<Operand, 2>{x, indices});
+  return call.run(shape, x.dtype(), direct, [&](const Array& y) {
+    ops::gather(call, flattens ? ops::flattened(call.queue(), x) : x, indices, axis, y);
+  });
+}
+
+Array scatter_add(const Array& x, const Array& indices, const Operand& values,
+                  const Options& options) {
+  const ops::Call call("scatter_add", std::array<Operand, 3>{x, indices, values}, options);
+  const std::size_t axis = ops::single_axis("scatter_add", options.axis.value_or(0), x.shape());
+  const Shape shape = ops::indexed_shape("scatter_add", x.shape(), axis, indices);
+  ops::check_addends(values, shape, x.dtype());
+  ops::check_device_has("scatter_add", x.dtype(), call.device());
+  if (values.array()) ops::check_device_has("scatter_add", values.array()->dtype(), call.device());
+
+  const bool direct =
+      ops::can_write_densely(call, x.dtype(), std::array<Operand, 2>{indices, values});
+  return call.run(x.shape(), x.dtype(), direct, [&](const Array& y) {
+    const Queue& queue = call.queue();
+    const Array addends = ops::dense_addends(queue, values, shape, x.dtype());
+    if (!ops::is_same_view(y, x)) copy(x, {.out = y, .queue = queue});
+    queue.barrier();
+    if (indices.size() == 0) return;
+    const Array dense_indices = ops::dense(queue, indices);
+    runtime::launch_with_fault_record(
+        queue, (call.out() ? call.out() : y).buffer(), ops::scatter_fault,
+        [&](const Buffer& faults) {
+          ops::Scatterer(call, y, axis, dense_indices, addends).run(faults);
+        });
+  });
+}
+
+}  // namespace stoker

@@ -1,0 +1,194 @@
+#include "ops/reduce/plan.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "ops/elementwise/variant.hpp"
+#include "ops/kernels.hpp"
+#include "ops/shapes.hpp"
+#include "support/numbers.hpp"
+
+namespace stoker::ops {
+namespace {
+
+/// One axis of the kernel's layout, with a stride for each of its arrays.
+struct PlanAxis {
+  std::size_t size = 1;
+  std::vector<std::ptrdiff_t> strides;
+};
+using PlanAxes = std::vector<PlanAxis>;
+
+/// How far apart neighbours lie in an array. An axis that it is broadcast along counts as farthest.
+std::size_t distance_in(const PlanAxis& axis, std::size_t array) {
+  return axis.strides[array] == 0 ? SIZE_MAX : std::abs(axis.strides[array]);
+}
+
+std::size_t size_of_axes(std::span<const PlanAxis> axes) {
+  std::size_t size = 1;
+  for (const PlanAxis& axis : axes) size *= axis.size;
+  return size;
+}
+
+/// Orders the axes as one array is stored, and merges those that continue each other.
+PlanAxes merged(PlanAxes axes, std::size_t array) {
+  std::ranges::stable_sort(axes, std::greater{},
+                           [&](const PlanAxis& axis) { return distance_in(axis, array); });
+  PlanAxes result;
+  for (PlanAxis& axis : axes) {
+    const auto continues = [&](std::ptrdiff_t outer, std::ptrdiff_t inner) {
+      return outer == inner * static_cast<std::ptrdiff_t>(axis.size);
+    };
+    if (!result.empty() && std::ranges::equal(result.back().strides, axis.strides, continues)) {
+      axis.size *= result.back().size;
+      result.pop_back();
+    }
+    result.push_back(std::move(axis));
+  }
+  return result;
+}
+
+struct SplitAxes {
+  PlanAxes kept;
+  PlanAxes reduced;  ///< Never empty.
+};
+
+SplitAxes split_axes(std::span<const Array* const> inputs, const Shape& shape, AxisSet reduced,
+                     bool positions, std::size_t main) {
+  SplitAxes split;
+  std::ptrdiff_t result_stride = 1;
+  std::ptrdiff_t position_stride = positions ? 1 : 0;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    if (shape[axis] == 1) continue;
+    PlanAxis next{shape[axis], {}};
+    next.strides.reserve(inputs.size() + 2);
+    for (const Array* input : inputs) {
+      next.strides.push_back(
+          broadcast_strides(input->shape(), input->strides(), shape.size())[axis]);
+    }
+    next.strides.push_back(reduced[axis] ? 0 : result_stride);
+    next.strides.push_back(reduced[axis] ? position_stride : 0);
+    (reduced[axis] ? position_stride : result_stride) *= static_cast<std::ptrdiff_t>(shape[axis]);
+    PlanAxes& group = reduced[axis] ? split.reduced : split.kept;
+    group.insert(group.begin(), std::move(next));
+  }
+  const std::size_t count = size_of_axes(split.reduced);
+  if (count <= 1) split.reduced = {{count, std::vector<std::ptrdiff_t>(inputs.size() + 2)}};
+  return {merged(std::move(split.kept), main), merged(std::move(split.reduced), main)};
+}
+
+bool suits_across(const SplitAxes& axes, std::size_t main) {
+  const PlanAxis& line = axes.reduced.back();
+  if (axes.kept.empty() || line.size == 0) return false;
+  const PlanAxis& side = axes.kept.back();
+  return distance_in(side, main) < distance_in(line, main) || (line.size < 16 && side.size >= 16);
+}
+
+std::int64_t first_index(const Array& array) {
+  return start_index(array.buffer(), array.dtype()) + static_cast<std::int64_t>(array.offset());
+}
+
+bool rows_are_aligned(const Array& input, std::size_t index, const PlanAxes& axes,
+                      std::size_t width) {
+  std::size_t starts = position_of(input.buffer()) / size_of(input.dtype()) + input.offset();
+  for (std::size_t axis = 0; axis + 1 < axes.size(); ++axis) {
+    starts |= static_cast<std::size_t>(axes[axis].strides[index]);
+  }
+  return starts % width == 0;
+}
+
+void choose_accesses(ReductionPlan& plan, const Device& device,
+                     std::span<const Array* const> inputs, const PlanAxes& axes, DType widest) {
+  const bool cpu = is_cpu(device);
+  const PlanAxis& lanes = axes.back();
+  plan.width = cpu ? vector_width(device, widest) : 16 / size_of(widest);
+  // In short rows, lanes that are left empty cost as much as full ones.
+  if (axes.size() > 1 && lanes.size < plan.width) plan.width = cpu ? 4 : 1;
+  for (std::size_t index = 0; index < inputs.size() && !cpu; ++index) {
+    const std::ptrdiff_t step = lanes.strides[index];
+    if (step != 0 && (step != 1 || !rows_are_aligned(*inputs[index], index, axes, plan.width))) {
+      plan.width = 1;
+    }
+  }
+  for (std::size_t index = inputs.size(); index-- > 0;) {
+    const std::ptrdiff_t step = lanes.strides[index];
+    const Access unit = cpu ? Access::dense : Access::aligned;
+    const Access access = step == 0 ? Access::repeated : step == 1 ? unit : Access::strided;
+    plan.accesses = plan.accesses * 4 + static_cast<std::size_t>(access);
+  }
+}
+
+/// Cuts each result's work into segments until the device is full. `results` counts strips where
+/// there are some, and a step along a line covers `step_elements`.
+void divide(ReductionPlan& plan, const Device& device, std::size_t results, std::size_t lines,
+            std::size_t length, std::size_t step_elements, bool settles) {
+  const bool cpu = is_cpu(device);
+  const std::size_t units = std::max(device.properties().compute_units, 1U);
+  const std::size_t quantum = plan.across ? 1 : plan.team * plan.width;
+  // Less than this does not pay for a segment's state.
+  const std::size_t least = cpu ? divide_up(65536, step_elements) : 16 * quantum;
+  const std::size_t enough = cpu ? 4 * units : (plan.across ? 2048 : 8192) * units / plan.team;
+  // The sooner a segment ends, the sooner the rest learn of a verdict.
+  const std::size_t wanted = settles ? SIZE_MAX : divide_up(enough, results);
+  const std::size_t steps = std::max(least, divide_up(lines * length, wanted));
+
+  Division& d = plan.division;
+  d.lines = lines;
+  d.segment_length = round_up(steps, quantum);
+  d.line_segments = std::max<std::size_t>(divide_up(length, d.segment_length), 1);
+  d.segment_lines = std::max<std::size_t>(steps / std::max<std::size_t>(length, 1), 1);
+  d.segments = d.line_segments * divide_up(lines, d.segment_lines);
+  d.pieces = results * d.segments;
+  const std::size_t piece_steps = std::clamp<std::size_t>(lines * length, 1, steps);
+  d.share = cpu ? divide_up(16384, piece_steps * step_elements) : 1;
+  plan.decides = settles && d.segments > 1;
+}
+
+std::vector<std::int64_t> layout_words(std::span<const Array* const> inputs, const PlanAxes& axes) {
+  std::vector<std::int64_t> words;
+  words.reserve((inputs.size() + 3) * (axes.size() + 1));
+  words.push_back(static_cast<std::int64_t>(size_of_axes({axes.begin(), axes.end() - 1})));
+  for (const PlanAxis& axis : axes) words.push_back(static_cast<std::int64_t>(axis.size));
+  for (const Array* input : inputs) words.push_back(first_index(*input));
+  words.insert(words.end(), 2, 0);
+  for (std::size_t array = 0; array < inputs.size() + 2; ++array) {
+    for (const PlanAxis& axis : axes) words.push_back(axis.strides[array]);
+  }
+  return words;
+}
+
+}  // namespace
+
+ReductionPlan::ReductionPlan(const Device& device, std::span<const Array* const> inputs,
+                             const Shape& shape, AxisSet reduced, DType widest, bool positions,
+                             bool settles)
+    : group(group_size(device)) {
+  // The input with the most bytes sets the order.
+  const auto bytes = [](const Array* input) { return input->buffer().size(); };
+  const std::size_t main = std::ranges::max_element(inputs, {}, bytes) - inputs.begin();
+  const SplitAxes split = split_axes(inputs, shape, reduced, positions, main);
+  across = suits_across(split, main);
+
+  PlanAxes axes = split.kept;
+  axes.insert(axes.end() - (across ? 1 : 0), split.reduced.begin(), split.reduced.end());
+  rank = axes.size();
+  layout = layout_words(inputs, axes);
+  choose_accesses(*this, device, inputs, axes, widest);
+
+  const std::size_t length = split.reduced.back().size;
+  const std::size_t lines = size_of_axes({split.reduced.begin(), split.reduced.end() - 1});
+  const std::size_t results = size_of_axes(split.kept);
+  if (across) {
+    const std::size_t side = axes.back().size;
+    // A CPU goes along a few rows at a time, since it reads columns slowly.
+    strip = group == 1 ? 256 : 1;
+    divide(*this, device, results / side * divide_up(side, strip * width), lines, length,
+           std::min(side, strip * width), false);
+  } else {
+    // One kernel serves all whole arrays, however small.
+    const std::size_t vectors = rank == 1 ? SIZE_MAX : length / width;
+    if (group >= 32 && vectors >= 4) team = vectors > 512 ? group : 32;
+    divide(*this, device, results, lines, length, 1, settles);
+  }
+}
+
+}  // namespace stoker::ops

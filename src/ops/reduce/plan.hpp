@@ -1,0 +1,48 @@
+#pragma once
+
+// How kernels/reduce/reduce.cl goes through its inputs.
+
+#include <bitset>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "stoker/array.hpp"
+
+namespace stoker::ops {
+
+using AxisSet = std::bitset<max_rank>;
+
+/// It mirrors Division in the kernel, which describes it.
+struct Division {
+  std::size_t pieces = 1;
+  std::size_t share = 1;
+  std::size_t lines = 1;
+  std::size_t segment_lines = 1;
+  std::size_t segment_length = 1;
+  std::size_t line_segments = 1;
+  std::size_t segments = 1;
+};
+
+struct ReductionPlan {
+  /// The inputs are broadcast to `shape`, and the result is contiguous and not empty. With
+  /// `positions`, axes are merged only where that keeps their C order. With `settles`, one element
+  /// can settle a result.
+  ReductionPlan(const Device& device, std::span<const Array* const> inputs, const Shape& shape,
+                AxisSet reduced, DType widest, bool positions, bool settles);
+
+  std::vector<std::int64_t> layout;  ///< As kernels/layout.h has it.
+  Division division;
+
+  // The kernel's macros.
+  std::size_t rank = 1;
+  bool across = false;
+  bool decides = false;
+  std::size_t width = 1;
+  std::size_t accesses = 0;
+  std::size_t strip = 1;
+  std::size_t team = 1;
+  std::size_t group = 1;
+};
+
+}  // namespace stoker::ops
