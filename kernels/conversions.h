@@ -36,6 +36,11 @@
 #define TO_HALF(n, from, value) \
   BY_KIND(from)(CONVERT_LANES(n, float, value), value, JOIN(round_to_odd, n)(value))
 
+#define ENCODABLE_PLAIN CAST_LANES
+#define ENCODABLE_BOOL CAST_LANES
+#define ENCODABLE_FLOAT16(n, from, to, value) TO_HALF(n, from, value)
+#define ENCODABLE_BFLOAT16 ENCODABLE_FLOAT16
+
 #define CAST_LANES(n, from, to, value) JOIN(CAST_TO_, to)(n, from, (value))
 #define CAST_TO_0(n, from, value) BOOL_LANES(n, value != (COMPUTED(from))0)
 #define CAST_TO_1(n, from, value) TO_WHOLE(n, from, char, int, value)

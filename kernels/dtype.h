@@ -54,6 +54,7 @@
 #define UNSIGNED_COLUMN(stored, computed, whole, coding, kind) u##whole
 #define DECODE_COLUMN(stored, computed, whole, coding, kind) DECODE_##coding
 #define ENCODE_COLUMN(stored, computed, whole, coding, kind) ENCODE_##coding
+#define ENCODABLE_COLUMN(stored, computed, whole, coding, kind) ENCODABLE_##coding
 #define KIND_COLUMN(stored, computed, whole, coding, kind) BY_KIND_##kind
 
 #define STORED(type) JOIN(DTYPE_, type)(STORED_COLUMN)
@@ -66,6 +67,9 @@
 #define ENCODE(type, value) ENCODE_LANES(WIDTH, type, value)
 #define ROUND(type, value) DECODE(type, ENCODE(type, value))
 #define CAST(from, to, value) CAST_LANES(WIDTH, from, to, value)
+// ENCODE of CAST, with no rounding done twice.
+#define ENCODE_AS(from, to, value) \
+  ENCODE(to, JOIN(DTYPE_, to)(ENCODABLE_COLUMN)(WIDTH, from, to, value))
 #define TO_BOOL(mask) BOOL_LANES(WIDTH, mask)
 #define DECODE_ONE(type, value) DECODE_LANES(1, type, value)
 #define ENCODE_ONE(type, value) ENCODE_LANES(1, type, value)

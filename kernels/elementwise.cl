@@ -24,10 +24,9 @@
             STEP(RESULTS + i, IN_ACCESS##i), IN_ACCESS##i)                    \
   const VALUES(type) input##i = DECODE(type, read##i);
 
-#define WRITE(i, type)                                                         \
-  const VECTOR(STORED(OUT_TYPE##i)) written##i =                               \
-      ENCODE(OUT_TYPE##i, CAST(type, OUT_TYPE##i, result##i));                 \
-  WRITE_TO(STORED(OUT_TYPE##i), written##i, ADDRESS(out##i, i, OUT_ACCESS##i), \
+#define WRITE(i, type)                                                                    \
+  const VECTOR(STORED(OUT_TYPE##i)) written##i = ENCODE_AS(type, OUT_TYPE##i, result##i); \
+  WRITE_TO(STORED(OUT_TYPE##i), written##i, ADDRESS(out##i, i, OUT_ACCESS##i),            \
            STEP(i, OUT_ACCESS##i), OUT_ACCESS##i)
 
 #define EVALUATE FOR_INPUTS(READ) COMPUTE FOR_RESULTS(WRITE)

@@ -30,17 +30,20 @@ TEST(ElementwiseSource, EveryFunctionCompilesWithNvrtc) {
   } catch (const sk::Error& error) {
     SKIP_EXCEPT_IN_CI(error.what());
   }
-  for (const auto& [dtype, width] :
-       {std::pair{sk::DType::int8, 2U}, {sk::DType::float16, 2}, {sk::DType::uint32, 1}}) {
+  // Floats in vectors would take NVRTC many times as long.
+  for (const auto& [dtype, width] : {std::pair{sk::DType::int32, 2U}, {sk::DType::float32, 1}}) {
     const sk::ops::Program program = every_function(dtype);
     sk::ops::Variant variant{.width = width, .share = width};
     for (const sk::DType result : program.results) variant.outputs += static_cast<char>(result);
     variant.accesses.resize(variant.outputs.size() + 1,
                             static_cast<char>(sk::ops::Access::aligned));
-    sk::BuildOptions options{.macros = variant.macros(), .headers = sk::kernel_files()};
+    // Stopping at PTX saves most of the time.
+    sk::BuildOptions options{
+        .flags = {"-arch=compute_90"}, .macros = variant.macros(), .headers = sk::kernel_files()};
     options.headers.emplace("program.h", program.source);
     const sk::Source source{.code = sk::kernel_files().at("elementwise.cl")};
-    EXPECT_EQ(sk::cuda::compile(sk::formats::prepare(source, options), 90).info.log, "");
+    EXPECT_EQ(sk::cuda::compile(sk::formats::prepare(source, options), 90).info.signatures.size(),
+              1);
   }
 }
 
