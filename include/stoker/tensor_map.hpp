@@ -11,7 +11,7 @@
 namespace stoker {
 
 /// A tiled view of a buffer for NVIDIA's tensor memory accelerator. Axes are listed innermost
-/// first. Elements outside `shape` read as zero.
+/// first.
 struct TensorLayout {
   DType dtype = DType::float32;
   std::vector<std::uint64_t> shape{};
@@ -21,6 +21,10 @@ struct TensorLayout {
   std::vector<std::uint32_t> box{};
   /// 0, 32, 64 or 128.
   std::size_t swizzle_bytes = 0;
+  /// Floats outside `shape` read as NaN. Otherwise all elements there read as zero.
+  bool nan_fill = false;
+  /// float32 elements are rounded to TF32 as they are read.
+  bool round_to_tf32 = false;
 };
 
 /// A `CUtensorMap`, which a kernel takes by value. It holds the buffer's address and no reference,

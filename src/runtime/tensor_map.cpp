@@ -15,6 +15,12 @@ TensorMap make_tensor_map(const Buffer& buffer, const TensorLayout& layout) {
         "not {} and {}",
         rank, layout.box.size(), layout.strides.size());
   }
+  if (layout.nan_fill && !is_float(layout.dtype)) {
+    bad_input("make_tensor_map: {} has no NaN to fill with", name_of(layout.dtype));
+  }
+  if (layout.round_to_tf32 && layout.dtype != DType::float32) {
+    bad_input("make_tensor_map: only float32 rounds to TF32, not {}", name_of(layout.dtype));
+  }
   std::size_t end = size_of(layout.dtype);
   for (std::size_t axis = 0; axis < rank; ++axis) {
     const std::size_t stride = axis == 0 ? size_of(layout.dtype) : layout.strides[axis - 1];

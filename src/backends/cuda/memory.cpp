@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "support/numbers.hpp"
+
 namespace stoker::cuda {
 namespace {
 
@@ -56,14 +58,34 @@ MemoryKind kind_at(const void* address) {
   return on_device ? MemoryKind::device : MemoryKind::host;
 }
 
-// The engine only moves bytes, so the size is all that matters of a type.
-CUtensorMapDataType tensor_map_type(DType dtype) {
-  switch (size_of(dtype)) {
-    case 1: return CU_TENSOR_MAP_DATA_TYPE_UINT8;
-    case 2: return CU_TENSOR_MAP_DATA_TYPE_UINT16;
-    case 4: return CU_TENSOR_MAP_DATA_TYPE_UINT32;
-    default: return CU_TENSOR_MAP_DATA_TYPE_UINT64;
+// The type matters to NaN fill, and to stores that add or compare.
+CUtensorMapDataType tensor_map_type(const TensorLayout& layout) {
+  if (layout.round_to_tf32) return CU_TENSOR_MAP_DATA_TYPE_TFLOAT32;
+  switch (layout.dtype) {
+    case DType::int16:
+    case DType::uint16: return CU_TENSOR_MAP_DATA_TYPE_UINT16;
+    case DType::int32: return CU_TENSOR_MAP_DATA_TYPE_INT32;
+    case DType::uint32: return CU_TENSOR_MAP_DATA_TYPE_UINT32;
+    case DType::int64: return CU_TENSOR_MAP_DATA_TYPE_INT64;
+    case DType::uint64: return CU_TENSOR_MAP_DATA_TYPE_UINT64;
+    case DType::float16: return CU_TENSOR_MAP_DATA_TYPE_FLOAT16;
+    case DType::bfloat16: return CU_TENSOR_MAP_DATA_TYPE_BFLOAT16;
+    case DType::float32: return CU_TENSOR_MAP_DATA_TYPE_FLOAT32;
+    case DType::float64: return CU_TENSOR_MAP_DATA_TYPE_FLOAT64;
+    default: return CU_TENSOR_MAP_DATA_TYPE_UINT8;
   }
+}
+
+// Drivers up to 13.1 set a bit that is wrong for a tensor under 128 KiB. CUTLASS and Triton clear
+// it.
+void correct_small_tensor(CUtensorMap& map, const TensorLayout& layout) {
+  int driver = 0;
+  check(api().cuDriverGetVersion(&driver), "make_tensor_map");
+  std::size_t span = layout.shape[0] * size_of(layout.dtype);
+  for (std::size_t axis = 1; axis < layout.shape.size(); ++axis) {
+    span += (layout.shape[axis] - 1) * layout.strides[axis - 1];
+  }
+  if (driver <= 13010 && span < 128 * kib) map.opaque[1] &= ~(std::uint64_t{1} << 21);
 }
 
 CUtensorMapSwizzle tensor_map_swizzle(std::size_t bytes) {
@@ -124,13 +146,14 @@ TensorMap encode_tensor_map(const Context& context, void* address, const TensorL
   const cuuint64_t no_strides = 0;  // The driver wants a pointer even for one axis.
   CUtensorMap map{};
   check(api().cuTensorMapEncodeTiled(
-            &map, tensor_map_type(layout.dtype), static_cast<cuuint32_t>(layout.shape.size()),
-            address, layout.shape.data(),
-            layout.strides.empty() ? &no_strides : layout.strides.data(), layout.box.data(),
-            every_element.data(), CU_TENSOR_MAP_INTERLEAVE_NONE,
+            &map, tensor_map_type(layout), static_cast<cuuint32_t>(layout.shape.size()), address,
+            layout.shape.data(), layout.strides.empty() ? &no_strides : layout.strides.data(),
+            layout.box.data(), every_element.data(), CU_TENSOR_MAP_INTERLEAVE_NONE,
             tensor_map_swizzle(layout.swizzle_bytes), CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
-            CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE),
+            layout.nan_fill ? CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA
+                            : CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE),
         "make_tensor_map");
+  correct_small_tensor(map, layout);
   return std::bit_cast<TensorMap>(map);
 }
 
