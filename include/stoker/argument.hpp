@@ -44,6 +44,14 @@ class Argument {
     return {bytes, dtype};
   }
 
+  /// A buffer with bytes that describe it to a SelfLaunching kernel. Others take only the buffer.
+  static Argument described(Buffer buffer, DType element, std::span<const std::byte> description) {
+    Argument argument(description, element);
+    argument.kind_ = Kind::buffer;
+    argument.buffer_ = std::move(buffer);
+    return argument;
+  }
+
   Kind kind() const { return kind_; }
   std::optional<DType> dtype() const { return dtype_; }
   bool is_read_only() const { return read_only_; }

@@ -33,6 +33,8 @@ struct Launch {
   /// Receives the kernel's start and end, on each run of a list too; see read_timestamps. It has
   /// `timestamps_size` bytes, at a multiple of that. A launch of size 0 leaves it as it is.
   Buffer timestamps{};
+  /// The kernel is right only for this grid and these arguments, so a list refuses to set others.
+  bool specialised = false;
 };
 
 }  // namespace stoker

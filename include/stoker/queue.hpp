@@ -24,6 +24,12 @@ template <class Range>
 concept PlainRange = std::ranges::contiguous_range<Range> &&
                      std::is_trivially_copyable_v<std::ranges::range_value_t<Range>>;
 
+/// A kernel that works out its own launch, as a Triton kernel does.
+template <class T>
+concept SelfLaunching =
+    requires(const T& kernel, const Queue& queue, const Launch& launch,
+             std::span<const Argument> arguments) { kernel.launch_on(queue, launch, arguments); };
+
 /// Runs work on one device in the order of submission. Calls return without waiting unless they say
 /// otherwise. Copies share the queue; dropping the last one neither waits nor cancels.
 class Queue {
@@ -42,9 +48,14 @@ class Queue {
   void launch(const Kernel& kernel, const Launch& launch,
               std::span<const Argument> arguments) const;
 
-  template <class... Args>
+  void launch(const SelfLaunching auto& kernel, const Launch& launch,
+              std::span<const Argument> arguments) const {
+    kernel.launch_on(*this, launch, arguments);
+  }
+
+  template <class AnyKernel, class... Args>
     requires(!(std::convertible_to<const Args&, std::span<const Argument>> || ...))
-  void launch(const Kernel& kernel, const Launch& launch, const Args&... args) const {
+  void launch(const AnyKernel& kernel, const Launch& launch, const Args&... args) const {
     const std::array<Argument, sizeof...(Args)> arguments{for_this_call(args)...};
     this->launch(kernel, launch, std::span<const Argument>{arguments});
   }

@@ -29,6 +29,7 @@ struct Command {
   std::vector<Use> uses{};
   /// Of a launch. Its module is among the uses.
   const KernelState* kernel = nullptr;
+  bool specialised = false;
 
   void add(backend::Operand operand, Use use = {}) {
     work.operands.push_back(std::move(operand));

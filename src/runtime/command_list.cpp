@@ -51,6 +51,14 @@ std::vector<Use> distinct_uses(const std::vector<Command>& commands) {
   return uses;
 }
 
+void check_changeable(const Command& launch, std::string_view operation) {
+  if (!launch.specialised) return;
+  bad_input(
+      "{}: the launch of {} is specialised for its grid and arguments; capture it again, or use "
+      "replace",
+      operation, launch.kernel->signature->name);
+}
+
 }  // namespace
 
 ListState::ListState(DeviceState& device, Recording recording)
@@ -128,6 +136,7 @@ void ListState::set_argument(std::size_t launch, std::size_t index, const Argume
   const std::size_t position = position_of(launch, "set_argument");
   const std::lock_guard lock(mutex_);
   Command command = recording_.commands[position];
+  check_changeable(command, "set_argument");
   const Signature& signature = *command.kernel->signature;
   if (index >= signature.parameters.size()) {
     bad_input("set_argument: there is no argument {} in {}", index, to_string(signature));
@@ -141,6 +150,7 @@ void ListState::set_grid(std::size_t launch, const Extent& grid) {
   const std::size_t position = position_of(launch, "set_grid");
   const std::lock_guard lock(mutex_);
   Command command = recording_.commands[position];
+  check_changeable(command, "set_grid");
   auto& action = std::get<backend::LaunchKernel>(command.work.action);
   action.grid = grid;
   check_grid(*command.kernel, action);

@@ -37,7 +37,9 @@ void Queue::launch(const Kernel& kernel, const Launch& launch,
               signature.parameters.size(), arguments.size());
   }
 
-  runtime::Command command{.work = {resolve_geometry(*state, launch)}, .kernel = state.get()};
+  runtime::Command command{.work = {resolve_geometry(*state, launch)},
+                           .kernel = state.get(),
+                           .specialised = launch.specialised};
   const std::size_t count = arguments.size() + launch.indirect.size();
   command.work.operands.resize(count);
   command.uses.reserve(count + 2);

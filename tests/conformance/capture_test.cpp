@@ -6,6 +6,16 @@
 
 namespace {
 
+TEST_P(Conformance, AListRefusesToChangeASpecialisedLaunch) {
+  const sk::Buffer data = upload(Ints{1, 2});
+  const sk::CommandList list = queue.capture(
+      [&] { queue.launch(common("add"), {.global = {2}, .specialised = true}, data, 1); });
+  EXPECT_TRUE(refuses({"set_argument", "specialised"}, [&] { list.set_argument(0, 1, 5); }));
+  EXPECT_TRUE(refuses({"set_grid", "specialised"}, [&] { list.set_grid(0, {1}); }));
+  queue.submit(list);
+  EXPECT_EQ(download<int>(data), (Ints{2, 3}));
+}
+
 TEST_P(Conformance, AListRunsOnlyWhenSubmittedAndAsOftenAsThat) {
   const sk::Buffer data = upload(ramp(64));
   const sk::Buffer copied = device.allocate(data.size());
