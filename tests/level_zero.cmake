@@ -29,7 +29,7 @@ set_tests_properties(conformance_level_zero_new_loader PROPERTIES
   FAIL_REGULAR_EXPRESSION "LEAK;FAILED"
   DEPENDS conformance_level_zero)  # After it, so that the kernels are in the cache.
 stoker_add_conformance_run(opencl_spirv ${vendors}
-  STOKER_TEST_DEVICES=opencl "GTEST_FILTER=*Spirv*:*Sycl*:*Specialisation*")
+  STOKER_TEST_DEVICES=opencl "GTEST_FILTER=*Spirv*:*Sycl*:*Specialisation*:*Triton*")
 
 stoker_add_differential_test(differential_level_zero OCL_ICD_VENDORS=${vendors} ${strict_and_validated})
 if(NOT STOKER_REQUIRE_ALL_BACKENDS AND NOT EXISTS ${vendors})

@@ -11,3 +11,4 @@
 #include "stoker/reductions.hpp"
 #include "stoker/tensor_map.hpp"
 #include "stoker/timestamps.hpp"
+#include "stoker/triton.hpp"

@@ -1,0 +1,1 @@
+stoker_add_layer(triton call.cpp choice.cpp descriptor.cpp fit.cpp kernel.cpp shortlist.cpp)

@@ -1,0 +1,122 @@
+#include <algorithm>
+
+#include "runtime/access.hpp"
+#include "support/error.hpp"
+#include "support/lazy.hpp"
+#include "triton/call.hpp"
+#include "triton/shortlist.hpp"
+
+namespace stoker::triton {
+namespace {
+
+// With no flag for its registers, Triton rebuilds a kernel that spills with twice as many, and
+// does not record that.
+struct BuiltKernel {
+  BuiltKernel(const Device& device, const Entry& entry, const Source& code)
+      : kernel(build_module(device, code, build_options(entry, device.properties()))
+                   .kernel(entry.symbol)) {
+    constexpr std::size_t most_spilled_bytes = 1000;
+    constexpr std::size_t most_warps = 32;
+    if (!is_intel_gpu(device.properties()) || entry.build_flags.find("GRF") != std::string::npos ||
+        kernel.properties().private_memory <= most_spilled_bytes || entry.warps > most_warps) {
+      return;
+    }
+    BuildOptions options = build_options(entry, device.properties());
+    options.flags.emplace_back("-cl-intel-256-GRF-per-thread");
+    ignoring_errors([&] { kernel = build_module(device, code, options).kernel(entry.symbol); });
+  }
+
+  stoker::Kernel kernel;
+};
+
+Extent grid_by_rule(const Entry& entry, Arguments arguments) {
+  std::array<std::int64_t, 3> sizes{1, 1, 1};
+  std::ranges::transform(entry.rules->grid, sizes.begin(), [&](const formats::TritonRule& rule) {
+    return evaluate(rule, arguments);
+  });
+  if (std::ranges::min(sizes) < 0) {
+    bad_input("launch of {}: the grid {} comes to {}, {}, {} for these arguments",
+              entry.variant.name, entry.variant.grid, sizes[0], sizes[1], sizes[2]);
+  }
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
+Extent grid_for(const Entry& entry, const Choice& choice, const Launch& launch,
+                Arguments arguments) {
+  const Variant& variant = entry.variant;
+  if (launch.global || launch.cluster || launch.shared_bytes != 0 ||
+      (launch.block && launch.block != Extent{variant.threads})) {
+    bad_input(
+        "launch of {}: give only a grid, in programs; a Triton kernel fixes its own block ({} "
+        "threads here), cluster and shared memory",
+        variant.name, variant.threads);
+  }
+  if (variant.grid.empty()) {
+    if (launch.grid) return launch.grid;
+    bad_input("launch of {}: give a grid, or export a bundle with a grid rule", variant.name);
+  }
+  if (launch.grid && !choice.tuned) return launch.grid;
+  const Extent grid = grid_by_rule(entry, arguments);
+  if (launch.grid && launch.grid != grid) {
+    bad_input(
+        "launch of {}: the grid is {}, but the autotuner's choice, {}, needs {}; leave the grid "
+        "out, or choose by constants",
+        variant.name, to_string(launch.grid), settings_of(variant), to_string(grid));
+  }
+  return grid;
+}
+
+}  // namespace
+
+class KernelState {
+ public:
+  KernelState(const Device& its_device, Shortlist its_list)
+      : device(its_device), list(std::move(its_list)), built_(list.entries.size()) {
+    for (const Entry& entry : list.entries) {
+      variants.push_back(entry.variant);
+      code_.push_back(read_source(entry.binary));
+    }
+  }
+
+  const stoker::Kernel& built(std::size_t index) {
+    return built_[index].get(device, list.entries[index], code_[index]).kernel;
+  }
+
+  const Device device;
+  const Shortlist list;
+  std::vector<Variant> variants;
+
+ private:
+  std::vector<Source> code_;
+  std::vector<Lazy<BuiltKernel>> built_;
+};
+
+const std::string& Kernel::name() const { return state_->list.name; }
+Device Kernel::device() const { return state_->device; }
+const std::vector<Variant>& Kernel::variants() const { return state_->variants; }
+
+const Variant& Kernel::select(std::span<const Argument> arguments) const {
+  const std::size_t index = choose(state_->list, arguments).index;
+  state_->built(index);
+  return state_->variants[index];
+}
+
+void Kernel::launch_on(const Queue& queue, const Launch& launch,
+                       std::span<const Argument> arguments) const {
+  const Choice choice = choose(state_->list, arguments);
+  const Entry& entry = state_->list.entries[choice.index];
+  const Extent grid = grid_for(entry, choice, launch, arguments);
+  const stoker::Kernel& kernel = state_->built(choice.index);
+  if (choice.drops_folded)
+    return launch_entry(queue, kernel, entry, launch, grid, without_folded(arguments));
+  launch_entry(queue, kernel, entry, launch, grid, arguments);
+}
+
+Kernel load(const Device& device, const std::filesystem::path& path, std::string_view name,
+            const LoadOptions& options) {
+  const Target target{device.id(), device.properties(), device.accepts(Language::spirv)};
+  return runtime::Access::handle<Kernel>(
+      std::make_shared<KernelState>(device, make_shortlist(target, path, name, options)));
+}
+
+}  // namespace stoker::triton
