@@ -31,6 +31,7 @@ struct KernelFile {
 struct RunOptions {
   KernelFile file;
   std::string kernel;
+  std::vector<std::string> names;  ///< Of a Triton kernel's parameters.
   Extent grid;
   Extent global;
   Extent block;

@@ -50,9 +50,32 @@ void print_kernel(const InspectedKernel& kernel) {
       known(built.max_group_size));
 }
 
+void print_variant(const triton::Variant& variant) {
+  fmt::print("{}\n  {}\n", signature_of(variant), settings_of(variant));
+  fmt::print("  for {}: {} threads, shared memory {}, scratch {}\n", variant.target,
+             variant.threads, format_size(variant.shared_bytes),
+             format_size(variant.scratch_bytes));
+  if (!variant.grid.empty()) fmt::print("  grid: {}\n", variant.grid);
+  if (!variant.where.empty()) fmt::print("  where: {}\n", variant.where);
+  if (!variant.tuned_for.empty()) {
+    fmt::print("  tuned for: {}{}\n", variant.tuned_for,
+               variant.fallback ? "; also the fallback" : "");
+  }
+  fmt::print("  in {}\n", variant.path.parent_path().string());
+}
+
+void inspect_triton(const CommonOptions& common, const std::string& path) {
+  const triton::Catalog catalog = triton::inspect(path);
+  for (const std::string& problem : catalog.problems) fmt::print(stderr, "stoker: {}\n", problem);
+  if (catalog.variants.empty()) refuse("'{}' has no usable Triton kernel", path);
+  if (common.json) return print_json(catalog.variants);
+  for (const triton::Variant& variant : catalog.variants) print_variant(variant);
+}
+
 }  // namespace
 
 void inspect_command(const CommonOptions& common, const KernelFile& file) {
+  if (triton::is_triton_path(file.path)) return inspect_triton(common, file.path);
   const std::vector<InspectedKernel> kernels = inspect_file(common, file);
   if (common.json) return print_json(kernels);
   for (const InspectedKernel& kernel : kernels) print_kernel(kernel);

@@ -77,7 +77,17 @@ Json json_of(const Parameter& parameter) {
           {"read_only", parameter.read_only}};
 }
 
+Json json_of(const triton::Parameter& parameter) {
+  const bool has_type = parameter.kind < triton::ParameterKind::tensor_map;
+  return {{"name", parameter.name},
+          {"type", parameter.type},
+          {"kind", name_of(parameter.kind)},
+          {"dtype", has_type ? Json(name_of(parameter.dtype)) : Json()},
+          {"multiple_of", parameter.multiple_of}};
+}
+
 Json json_of(const InspectedKernel& kernel);
+Json json_of(const triton::Variant& variant);
 
 template <class Item>
 Json json_of(const std::vector<Item>& items) {
@@ -103,6 +113,26 @@ Json json_of(const InspectedKernel& kernel) {
   return value;
 }
 
+Json json_of(const triton::Variant& variant) {
+  const auto if_given = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+  return {{"name", variant.name},
+          {"parameters", json_of(variant.parameters)},
+          {"path", variant.path.string()},
+          {"target", variant.target},
+          {"triton_version", if_given(variant.triton_version)},
+          {"constants", variant.constants},
+          {"ranges", variant.ranges},
+          {"threads", variant.threads},
+          {"shared_bytes", variant.shared_bytes},
+          {"scratch_bytes", variant.scratch_bytes},
+          {"cooperative", variant.cooperative},
+          {"dependent", variant.dependent},
+          {"grid", if_given(variant.grid)},
+          {"where", if_given(variant.where)},
+          {"tuned_for", if_given(variant.tuned_for)},
+          {"fallback", variant.fallback}};
+}
+
 }  // namespace
 
 void print_json(const std::vector<ListedDevice>& devices) { print_value(json_of(devices)); }
@@ -118,13 +148,16 @@ void print_json(const Device& device, std::string_view operation, const SavedArr
 
 void print_json(const std::vector<InspectedKernel>& kernels) { print_value(json_of(kernels)); }
 
-void print_json(const Kernel& kernel, const Timing& timing,
-                const std::vector<SavedArray>& outputs) {
-  print_value({{"device", kernel.device().id()},
-               {"kernel", kernel.signature().name},
-               {"device_us", timing.seconds * 1e6},
-               {"timed_launches", timing.runs},
-               {"outputs", json_of(outputs)}});
+void print_json(const std::vector<triton::Variant>& variants) { print_value(json_of(variants)); }
+
+void print_json(const RunResult& result) {
+  Json value{{"device", result.device.id()},
+             {"kernel", result.kernel},
+             {"device_us", result.timing.seconds * 1e6},
+             {"timed_launches", result.timing.runs},
+             {"outputs", json_of(result.outputs)}};
+  if (result.variant) value["variant"] = json_of(*result.variant);
+  print_value(value);
 }
 
 }  // namespace stoker::cli

@@ -40,10 +40,19 @@ struct SavedArray {
   Array array;
 };
 
+struct RunResult {
+  Device device;
+  std::string kernel;
+  std::optional<triton::Variant> variant{};
+  Timing timing{};
+  std::vector<SavedArray> outputs{};
+};
+
 void print_json(const std::vector<ListedDevice>& devices);
 void print_json(const Device& device, const std::vector<CheckedResult>& results);
 void print_json(const Device& device, std::string_view operation, const SavedArray& output);
 void print_json(const std::vector<InspectedKernel>& kernels);
-void print_json(const Kernel& kernel, const Timing& timing, const std::vector<SavedArray>& outputs);
+void print_json(const std::vector<triton::Variant>& variants);
+void print_json(const RunResult& result);
 
 }  // namespace stoker::cli

@@ -79,6 +79,31 @@ Argument typed_number(const std::string& text, const Parameter& parameter) {
   return *argument;
 }
 
+// The parameter at `index` in the first variant that takes `count` arguments and has not folded it.
+const triton::Parameter* find_declared(const triton::Kernel& kernel, std::size_t count,
+                                       std::size_t index) {
+  for (const triton::Variant& variant : kernel.variants()) {
+    if (variant.parameters.size() != count) continue;
+    if (variant.parameters[index].kind < triton::ParameterKind::one)
+      return &variant.parameters[index];
+  }
+  return nullptr;
+}
+
+// An integer keeps its full width, so that its value chooses the variant.
+Argument triton_number(const std::string& text, const triton::Parameter* declared) {
+  const Scalar::Value value = parse_number(text)->value();
+  if (declared == nullptr || declared->kind != triton::ParameterKind::scalar ||
+      std::holds_alternative<std::uint64_t>(value)) {
+    return std::visit([](auto number) { return Argument(number); }, value);
+  }
+  return typed_number(text,
+                      {.name = declared->name,
+                       .type = declared->type,
+                       .kind = ParameterKind::scalar,
+                       .dtype = is_integer(declared->dtype) ? DType::int64 : declared->dtype});
+}
+
 bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b) {
   namespace fs = std::filesystem;
   std::error_code unknown;
@@ -112,6 +137,24 @@ void KernelArguments::load(const Kernel& kernel) {
   }
 }
 
+void KernelArguments::load(const triton::Kernel& kernel) {
+  for (const ArgumentText& argument : texts_) {
+    const triton::Parameter* declared = find_declared(kernel, texts_.size(), values_.size());
+    if (argument.value) {
+      values_.push_back(*argument.value);
+    } else if (argument.form == Form::number) {
+      values_.push_back(triton_number(argument.text, declared));
+    } else if (argument.text == "none" || argument.text == "None") {
+      values_.emplace_back(nullptr);
+    } else {
+      const Array array = load_array(argument, kernel.device(), false);
+      const bool is_descriptor =
+          declared != nullptr && declared->kind == triton::ParameterKind::descriptor;
+      values_.push_back(is_descriptor ? triton::descriptor(array) : Argument(array));
+    }
+  }
+}
+
 Argument KernelArguments::load_one(const ArgumentText& argument, const Parameter& parameter,
                                    const Device& device) {
   if (argument.value) return *argument.value;
@@ -120,11 +163,16 @@ Argument KernelArguments::load_one(const ArgumentText& argument, const Parameter
     refuse("'{}' is not a number, which '{} {}' needs", argument.text, parameter.type,
            parameter.name);
   }
+  return load_array(argument, device, parameter.read_only);
+}
+
+Array KernelArguments::load_array(const ArgumentText& argument, const Device& device,
+                                  bool read_only) {
   const bool is_new = argument.form == Form::output;
   const Array array =
       is_new ? empty(device, argument.shape, argument.dtype) : load_npy(device, argument.path);
   if (is_new) device.queue().zero(array.buffer());
-  if (!parameter.read_only) writables_.push_back({array.buffer(), is_new});
+  if (!read_only) writables_.push_back({array.buffer(), is_new});
   if (argument.form != Form::input) results_.push_back({argument.path, array});
   return array;
 }

@@ -29,6 +29,7 @@ class KernelArguments {
 
   /// Reads the files, zeroes the outputs and types the numbers. Call it once.
   void load(const Kernel& kernel);
+  void load(const triton::Kernel& kernel);
   const std::vector<Argument>& values() const { return values_; }
 
   /// Keeps a copy of the inputs that the kernel may write to. False if memory is short.
@@ -41,6 +42,7 @@ class KernelArguments {
 
  private:
   Argument load_one(const ArgumentText& argument, const Parameter& parameter, const Device& device);
+  Array load_array(const ArgumentText& argument, const Device& device, bool read_only);
 
   struct Writable {
     Buffer buffer;

@@ -65,14 +65,18 @@ void add_kernel_file(CLI::App& command, KernelFile& file) {
   const auto add_repeated = [&](const char* name, const char* type, const char* help, auto take) {
     command.add_option(name)->description(help)->type_name(type)->take_all()->each(take);
   };
-  add_words(command, "PATH", file.path, "A .cl, .cu, .ptx, .cubin or .spv file")->required();
-  add_repeated("--const", "NAME=VALUE", "Set a macro or specialisation constant; may be repeated",
-               [&file](const std::string& text) {
-                 const std::size_t equals = text.find('=');
-                 if (equals == std::string::npos)
-                   throw CLI::ValidationError("'" + text + "' is not NAME=VALUE");
-                 file.build.macros[text.substr(0, equals)] = text.substr(equals + 1);
-               });
+  add_words(command, "PATH", file.path,
+            "A .cl, .cu, .ptx, .cubin or .spv file, or a Triton cache, entry or bundle")
+      ->required();
+  add_repeated(
+      "--const", "NAME=VALUE",
+      "Set a macro or specialisation constant, or choose by a Triton constexpr; may be repeated",
+      [&file](const std::string& text) {
+        const std::size_t equals = text.find('=');
+        if (equals == std::string::npos)
+          throw CLI::ValidationError("'" + text + "' is not NAME=VALUE");
+        file.build.macros[text.substr(0, equals)] = text.substr(equals + 1);
+      });
   add_repeated("-I,--include", "FOLDER", "Search this folder for includes; may be repeated",
                [&file](const std::string& text) { file.build.include_dirs.emplace_back(text); });
 }
@@ -169,6 +173,7 @@ class CommandLine {
         "64x32\n"
         "  inout:FILE.npy             an array that is read, and saved again\n"
         "  NUMBER                     typed by the kernel's signature\n"
+        "  none                       None, for a Triton kernel\n"
         "  local:BYTES                local memory for a __local parameter\n"
         "  bytes:HEX                  a struct or vector by value, in memory order\n\n"
         "Files hold the result of exactly one launch, however many are timed.",
@@ -177,6 +182,11 @@ class CommandLine {
     add_words(command, "ARG", run_.arguments, "The kernel's arguments, after --");
     command.add_option("--kernel", run_.kernel, "Needed if the file has several")
         ->type_name("NAME");
+    command
+        .add_option("--names", run_.names, "A cached Triton kernel's parameters, less constexprs")
+        ->type_name("A,B,...")
+        ->delimiter(',')
+        ->allow_extra_args(false);
     CLI::Option* grid = add_extent(command, "--grid", run_.grid, "The number of groups");
     add_extent(command, "--global", run_.global, "The number of work items")->excludes(grid);
     add_extent(command, "--block", run_.block, "Work items in a group");
@@ -186,6 +196,8 @@ class CommandLine {
     command.add_option("--repeat", run_.repeat, "The most launches to time after the first (10)")
         ->type_name("N");
     command.parse_complete_callback([this] {
+      // A bundle may have a grid rule.
+      if (triton::is_triton_path(run_.file.path)) return;
       if (!run_.grid && !run_.global) throw CLI::RequiredError("--grid or --global");
     });
   }

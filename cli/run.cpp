@@ -21,17 +21,11 @@ void report_faults(const Device& device) {
   for (const int fault : {SIGSEGV, SIGBUS}) static_cast<void>(std::signal(fault, exit_after_fault));
 }
 
-}  // namespace
-
-void run_command(const CommonOptions& common, const RunOptions& options) {
-  const Source source = read_source(options.file.path);
-  KernelArguments arguments(options.arguments);
-  const Device device = chosen_device(common);
-  const Module module = build_and_warn(device, source, options.file.build);
-  const Kernel kernel = options.kernel.empty() ? module.kernel() : module.kernel(options.kernel);
-  arguments.load(kernel);
+template <class AnyKernel>
+void launch_and_report(const CommonOptions& common, const RunOptions& options,
+                       const AnyKernel& kernel, KernelArguments& arguments, RunResult result) {
+  const Device device = result.device;
   report_faults(device);
-
   const Launch launch{.grid = options.grid,
                       .global = options.global,
                       .block = options.block,
@@ -41,23 +35,51 @@ void run_command(const CommonOptions& common, const RunOptions& options) {
                      [&] { device.queue().launch(kernel, launch, std::span{arguments.values()}); });
   };
   const bool repeats = options.repeat > 0 && arguments.remember();
-  Timing timing{timed_launch(), 1};
-  const std::vector<SavedArray> outputs = arguments.save();
+  result.timing = {timed_launch(), 1};
+  result.outputs = arguments.save();
   // The first launch may also have paid for the driver's own compilation.
   if (repeats) {
-    timing = time_repeatedly(options.repeat, [&] {
+    result.timing = time_repeatedly(options.repeat, [&] {
       arguments.restore();
       return timed_launch();
     });
   }
 
-  if (common.json) return print_json(kernel, timing, outputs);
-  fmt::print("{} on {}: {} ({})\n", kernel.signature().name, device.id(),
-             format_seconds(timing.seconds),
-             repeats ? fmt::format("median of {}", timing.runs) : "the first launch");
-  for (const auto& [path, array] : outputs) {
+  if (common.json) return print_json(result);
+  fmt::print("{} on {}: {} ({})\n", result.kernel, device.id(),
+             format_seconds(result.timing.seconds),
+             repeats ? fmt::format("median of {}", result.timing.runs) : "the first launch");
+  if (result.variant) {
+    fmt::print("ran {} with {}\n", signature_of(*result.variant), settings_of(*result.variant));
+  }
+  for (const auto& [path, array] : result.outputs) {
     fmt::print("wrote {}: {} {}\n", path, name_of(array.dtype()), to_string(array.shape()));
   }
+}
+
+void run_triton(const CommonOptions& common, const RunOptions& options) {
+  KernelArguments arguments(options.arguments);
+  const Device device = chosen_device(common);
+  const triton::Kernel kernel =
+      triton::load(device, options.file.path, options.kernel,
+                   {.constants = options.file.build.macros, .names = options.names});
+  arguments.load(kernel);
+  launch_and_report(common, options, kernel, arguments,
+                    {device, kernel.name(), kernel.select(arguments.values())});
+}
+
+}  // namespace
+
+void run_command(const CommonOptions& common, const RunOptions& options) {
+  if (triton::is_triton_path(options.file.path)) return run_triton(common, options);
+  const Source source = read_source(options.file.path);
+  if (!options.names.empty()) refuse("--names is only for a Triton cache");
+  KernelArguments arguments(options.arguments);
+  const Device device = chosen_device(common);
+  const Module module = build_and_warn(device, source, options.file.build);
+  const Kernel kernel = options.kernel.empty() ? module.kernel() : module.kernel(options.kernel);
+  arguments.load(kernel);
+  launch_and_report(common, options, kernel, arguments, {device, kernel.signature().name});
 }
 
 }  // namespace stoker::cli

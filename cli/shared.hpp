@@ -14,6 +14,7 @@
 #include "commands.hpp"
 #include "stoker/error.hpp"
 #include "stoker/npy.hpp"
+#include "stoker/triton.hpp"
 
 namespace stoker::cli {
 
