@@ -22,6 +22,7 @@ Races (all of them by default):
   add:N            beside a device copy of the same bytes
   softmax:RxC      beside a device copy of the same bytes
   launch:N         a checked launch and an Array add, beside the driver's launch
+  triton:N         a checked Triton launch, beside the driver's launch of that cubin
   round_trip:N     host to device, add and back, beside the driver's copies
 One size stands for all of them, and 2^N is a power of two.
 
@@ -31,6 +32,7 @@ Options:
   --precision NAME   standard, strict or tf32, for Stoker's matmul
   --rounds N         turns for each contestant; 15 by default
   --openblas FILE    the OpenBLAS to race, which may be SciPy's
+  --triton FOLDER    a copy of tests/fixtures/triton, away from the source tree
 
 Example: race --device cuda:0 matmul:4096 matmul:8192 add:2^28 softmax:4096x6272
 )";
@@ -47,11 +49,12 @@ struct Kind {
   std::string_view on_cpu;
 };
 
-constexpr std::array<Kind, 5> kinds{{
+constexpr std::array<Kind, 6> kinds{{
     {"matmul", race_matmul, 3, "4096", "2048"},
     {"add", race_add, 1, "2^28", "2^24"},
     {"softmax", race_softmax, 2, "4096x6272", "4096"},
     {"launch", race_launch, 1, "256", "256"},
+    {"triton", race_triton, 1, "256", "256"},
     {"round_trip", race_round_trip, 1, "2^24", "2^24"},
 }};
 
@@ -105,6 +108,8 @@ Settings parse_settings(const std::map<std::string, std::string>& options) {
       settings.rounds = parse_size(value);
     } else if (option == "--openblas") {
       settings.openblas = value;
+    } else if (option == "--triton") {
+      settings.triton_fixtures = value;
     } else if (option != "--device") {
       throw UsageError(fmt::format("there is no option {}", option));
     }

@@ -19,6 +19,7 @@ struct Settings {
   sk::Precision precision = sk::Precision::standard;
   std::size_t rounds = 15;
   std::string openblas = "libopenblas.so.0";
+  std::string triton_fixtures = STOKER_TRITON_FIXTURES;
 
   bool on_cpu() const { return device.properties().type == sk::DeviceType::cpu; }
 };
@@ -88,6 +89,7 @@ void race_matmul(const Settings& settings, const Sizes& sizes);
 void race_add(const Settings& settings, const Sizes& sizes);
 void race_softmax(const Settings& settings, const Sizes& sizes);
 void race_launch(const Settings& given, const Sizes& sizes);
+void race_triton(const Settings& given, const Sizes& sizes);
 void race_round_trip(const Settings& given, const Sizes& sizes);
 
 }  // namespace race

@@ -65,21 +65,34 @@ void* handle_of(const sk::Array& array) {
 
 using Handles = std::array<void*, 3>;
 
-std::function<void()> cuda_add(const sk::Device& device, Handles arrays, std::uint32_t n) {
+struct CudaKernel {
+  std::string image = add_ptx;
+  const char* name = "add";
+  std::size_t threads = add_block;
+};
+
+std::function<void()> cuda_call(const sk::Device& device, Handles arrays, std::uint32_t n,
+                                const CudaKernel& code) {
   make_cuda_current(device);
   void* module = nullptr;
   void* kernel = nullptr;
-  cuda().call("cuModuleLoadData", &module, add_ptx);
-  cuda().call("cuModuleGetFunction", &kernel, module, "add");
+  cuda().call("cuModuleLoadData", &module, code.image.c_str());
+  cuda().call("cuModuleGetFunction", &kernel, module, code.name);
   auto* const launch = cuda()
                            .find<int(void*, unsigned, unsigned, unsigned, unsigned, unsigned,
                                      unsigned, unsigned, void*, void**, void**)>("cuLaunchKernel");
-  return [=, stream = device.queue().native()]() mutable {
+  return [=, threads = code.threads, stream = device.queue().native()]() mutable {
     const auto value = [](auto& argument) { return static_cast<void*>(&argument); };
-    std::array arguments{value(arrays[0]), value(arrays[1]), value(arrays[2]), value(n)};
-    Library::check("cuLaunchKernel", launch(kernel, (n + add_block - 1) / add_block, 1, 1,
-                                            add_block, 1, 1, 0, stream, arguments.data(), nullptr));
+    void* scratch = nullptr;  // Only Triton's kernel takes these two.
+    std::array arguments{value(arrays[0]), value(arrays[1]), value(arrays[2]),
+                         value(n),         value(scratch),   value(scratch)};
+    Library::check("cuLaunchKernel", launch(kernel, (n + add_block - 1) / add_block, 1, 1, threads,
+                                            1, 1, 0, stream, arguments.data(), nullptr));
   };
+}
+
+std::function<void()> cuda_add(const sk::Device& device, Handles arrays, std::uint32_t n) {
+  return cuda_call(device, arrays, n, {});
 }
 
 std::function<void()> opencl_add(const sk::Device& device, Handles arrays, std::uint32_t n) {
@@ -140,6 +153,15 @@ std::function<void()> raw_add(const sk::Array& a, const sk::Array& b, const sk::
   if constexpr (has_level_zero) add = is_level_zero(device) ? level_zero_add : add;
   return add(device, {handle_of(a), handle_of(b), handle_of(c)},
              static_cast<std::uint32_t>(c.size()));
+}
+
+std::function<void()> raw_triton_add(const sk::triton::Variant& variant, const sk::Array& a,
+                                     const sk::Array& b, const sk::Array& c) {
+  const sk::Source cubin =
+      sk::read_source(std::filesystem::path(variant.path).replace_extension(".cubin"));
+  return cuda_call(a.device(), {handle_of(a), handle_of(b), handle_of(c)},
+                   static_cast<std::uint32_t>(a.size()),
+                   {cubin.code, "add_kernel", variant.threads});
 }
 
 void raw_write(const sk::Array& to, std::span<const std::byte> from) {

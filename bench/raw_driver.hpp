@@ -23,6 +23,11 @@ sk::Array in_driver_memory(const sk::Array& array);
 /// Returns a function that launches add_source()'s kernel on arrays from in_driver_memory().
 std::function<void()> raw_add(const sk::Array& a, const sk::Array& b, const sk::Array& c);
 
+/// The same for a CUDA variant of Triton's `add_kernel(a, b, c, n)` that has add_block elements in
+/// each program.
+std::function<void()> raw_triton_add(const sk::triton::Variant& variant, const sk::Array& a,
+                                     const sk::Array& b, const sk::Array& c);
+
 /// The driver's blocking copies of ordinary memory.
 void raw_write(const sk::Array& to, std::span<const std::byte> from);
 void raw_read(std::span<std::byte> to, const sk::Array& from);
