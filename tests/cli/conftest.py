@@ -3,12 +3,17 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("STOKER_BIN_DIR", ROOT / "build" / "bin")).resolve()
+DEPS = Path(os.environ.get("STOKER_DEPS_DIR", ROOT / "build" / "deps"))
+
+# The export helper, and the Triton that CI installs, where there is no other.
+sys.path += [str(ROOT / "python"), str(DEPS / "triton" / "3.6")]
 
 
 class Program:
@@ -73,9 +78,19 @@ def spirv():
 
 
 @pytest.fixture
+def triton_fixtures():
+    return ROOT / "tests" / "fixtures" / "triton"
+
+
+@pytest.fixture
+def triton_example():
+    return Program("triton_kernels")
+
+
+@pytest.fixture
 def spirv_runtime(monkeypatch):
     """Makes the only OpenCL driver one that takes SPIR-V."""
-    vendors = Path(os.environ.get("STOKER_DEPS_DIR", ROOT / "build" / "deps")) / "vendors"
+    vendors = DEPS / "vendors"
     if not vendors.is_dir() or not (BIN.parent / "lib" / "libze_stoker.so").exists():
         reason = "this needs the Level Zero driver and scripts/ze-runtimes"
         assert "CI" not in os.environ, reason
