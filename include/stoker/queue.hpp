@@ -116,6 +116,14 @@ class Queue {
   static Argument for_this_call(const Buffer& buffer) { return buffer.borrowed(); }
   template <class T>
   static Argument for_this_call(const T& value) {
+    if constexpr (requires {
+                    value.buffer();
+                    value.is_contiguous();
+                    value.dtype();
+                  }) {
+      if (value.buffer() && value.is_contiguous())
+        return {value.buffer().borrowed(), value.dtype()};
+    }
     return Argument(value);
   }
 
