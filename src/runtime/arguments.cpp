@@ -189,6 +189,10 @@ void bind_argument(Command& launch, std::size_t index, const Argument& argument)
   binding.bind();
 }
 
+void bind_checked(Command& launch, std::size_t index, const Argument& argument) {
+  Binding(launch, index, argument, &launch.kernel->signature->parameters[index]).bind();
+}
+
 void bind_indirect(Command& launch, std::size_t index, const Argument& argument) {
   Binding binding(launch, index, argument, nullptr);
   if (argument.kind() != Kind::buffer && argument.kind() != Kind::pointer) {

@@ -1,10 +1,8 @@
 #include "stoker/queue.hpp"
 
 #include "runtime/access.hpp"
-#include "runtime/arguments.hpp"
 #include "runtime/capture.hpp"
 #include "runtime/device_state.hpp"
-#include "runtime/geometry.hpp"
 #include "runtime/list_state.hpp"
 #include "runtime/timeline.hpp"
 #include "support/error.hpp"
@@ -21,38 +19,6 @@ void* Queue::native() const { return timeline_->native(); }
 Buffer Queue::allocate(std::size_t size, const AllocationOptions& options) const {
   if (Capture* capture = Capture::on(*timeline_)) return capture->allocate(size, options);
   return timeline_->device().pool(options.kind).allocate(size, options, timeline_.get());
-}
-
-void Queue::launch(const Kernel& kernel, const Launch& launch,
-                   std::span<const Argument> arguments) const {
-  const std::shared_ptr<runtime::KernelState>& state = Access::shared(kernel);
-  const Signature& signature = *state->signature;
-  check_runs_kernels(*timeline_, "launch");
-  if (&state->module->device != &timeline_->device()) {
-    bad_input("launch of {}: the kernel was built for {}, and the queue is on {}", signature.name,
-              kernel.device().id(), device().id());
-  }
-  if (arguments.size() != signature.parameters.size()) {
-    bad_input("launch of {}: it takes {} arguments, but got {}", to_string(signature),
-              signature.parameters.size(), arguments.size());
-  }
-
-  runtime::Command command{.work = {resolve_geometry(*state, launch)},
-                           .kernel = state.get(),
-                           .specialised = launch.specialised};
-  const std::size_t count = arguments.size() + launch.indirect.size();
-  command.work.operands.resize(count);
-  command.uses.reserve(count + 2);
-  command.uses.resize(count);
-  std::size_t index = 0;
-  for (const Argument& argument : arguments) bind_argument(command, index++, argument);
-  for (const Argument& argument : launch.indirect) bind_indirect(command, index++, argument);
-  if (launch.timestamps) add_timestamps(command, launch.timestamps);
-  command.uses.push_back({&state->module->history});
-  check_local_memory(*state, command.work);
-
-  for (const Event& event : launch.wait_for) wait_for(event);
-  runtime::submit(*timeline_, std::move(command));
 }
 
 void Queue::prefetch(const Buffer& buffer, Location to) const {
