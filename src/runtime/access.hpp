@@ -18,7 +18,6 @@ struct Access {
   }
 
   static Device device(DeviceState& state) { return Device(state); }
-  static Buffer borrowed(const Buffer& buffer) { return buffer.borrowed(); }
 
   template <class Handle, class State>
   static Handle handle(std::shared_ptr<State> state) {

@@ -1,137 +1,154 @@
 #include "triton/call.hpp"
 
 #include <algorithm>
-#include <memory_resource>
 
 #include "runtime/access.hpp"
+#include "runtime/arguments.hpp"
+#include "runtime/geometry.hpp"
+#include "runtime/launch.hpp"
+#include "support/error.hpp"
+#include "triton/shortlist.hpp"
 #include "triton/values.hpp"
 
 namespace stoker::triton {
 namespace {
 
-// The arguments as the binary takes them. They borrow the caller's buffers, and for most kernels
-// they are kept on the stack.
+// With no flag for its registers, Intel's Triton rebuilds a kernel that spills with twice as many,
+// and does not record that.
+stoker::Kernel build_entry(const Device& device, const Entry& entry, const Source& code) {
+  constexpr std::size_t most_spilled_bytes = 1000;
+  constexpr std::size_t most_warps = 32;
+  BuildOptions options = build_options(entry, device.properties());
+  stoker::Kernel kernel = build_module(device, code, options).kernel(entry.symbol);
+  if (is_intel_gpu(device.properties()) && entry.build_flags.find("GRF") == std::string::npos &&
+      kernel.properties().private_memory > most_spilled_bytes && entry.warps <= most_warps) {
+    options.flags.emplace_back("-cl-intel-256-GRF-per-thread");
+    ignoring_errors([&] { kernel = build_module(device, code, options).kernel(entry.symbol); });
+  }
+  return kernel;
+}
+
+TensorLayout layout_of(TensorLayout layout, const Description& given) {
+  for (std::size_t axis = given.rank; axis-- > 0;) {
+    layout.shape.push_back(static_cast<std::uint64_t>(given.shape[axis]));
+    if (axis + 1 == given.rank) continue;
+    layout.strides.push_back(static_cast<std::uint64_t>(given.strides[axis]) *
+                             size_of(layout.dtype));
+  }
+  layout.nan_fill = given.nan_padding;
+  layout.round_to_tf32 = given.round_to_tf32;
+  return layout;
+}
+
+// Fills a command's operands in order. Their types need no second check: the arguments fit the IR,
+// and the IR was compared with the binary when it was read.
 class Call {
  public:
-  Call(const Queue& queue, Launch& launch, std::size_t count)
-      : queue_(queue), launch_(launch), arguments_(&memory_) {
-    arguments_.reserve(count);
-  }
+  explicit Call(runtime::Command& command) : command_(command) {}
 
-  Arguments arguments() const { return arguments_; }
+  void add(const Argument& argument) { bind_checked(command_, next_++, argument); }
+  void add_null() { command_.work.operands[next_++].kind = backend::Operand::Kind::pointer; }
 
-  template <class T>
-  void add(T&& argument) {
-    arguments_.emplace_back(std::forward<T>(argument));
-  }
-
-  // The element type is left out: it is checked already, and Intel's binaries do not keep it.
-  void add_memory(const Argument& memory) {
-    if (memory.kind() == Argument::Kind::buffer) {
-      add(runtime::Access::borrowed(memory.buffer()));
-    } else {
-      add(memory.pointer());
-    }
-    if (memory.is_read_only()) arguments_.back() = read_only(std::move(arguments_.back()));
-  }
-
-  // A binary's integers have no sign.
   void add_scalar(DType dtype, const Argument& number) {
-    if (!stoker::is_integer(dtype)) {
-      if (number.dtype() == dtype) return add(number);
-      if (dtype == DType::float64) return add(double{value_as<float>(number)});
-      return add(static_cast<float>(value_as<double>(number)));
-    }
-    const auto bits = static_cast<std::uint64_t>(integer_of(number));
-    switch (size_of(dtype)) {
-      case 1: return add(static_cast<std::uint8_t>(bits));
-      case 2: return add(static_cast<std::uint16_t>(bits));
-      case 4: return add(static_cast<std::uint32_t>(bits));
-      default: return add(bits);
-    }
+    if (stoker::is_integer(dtype)) return add_value(integer_of(number), size_of(dtype));
+    if (number.dtype() == dtype) return add(number);
+    if (dtype == DType::float64) return add_value(double{value_as<float>(number)});
+    add_value(static_cast<float>(value_as<double>(number)));
   }
 
   void add_descriptor(const formats::TritonDescriptor& descriptor, const Argument& array) {
     const auto given = value_as<Description>(array);
+    const auto add_layout = [&](std::size_t bytes_in_a_size) {
+      for (std::size_t axis = 0; axis < given.rank; ++axis)
+        add_value(given.shape[axis], bytes_in_a_size);
+      for (std::size_t axis = 0; axis < given.rank; ++axis) add_value(given.strides[axis]);
+    };
     if (descriptor.map) {
-      add(make_tensor_map(array.buffer(), layout_of(*descriptor.map, given)));
-      launch_.indirect.push_back(array);
+      add_indirect(command_, array);
+      add_value(make_tensor_map(array.buffer(), layout_of(*descriptor.map, given)));
     } else {
-      add_memory(array);
-      add_layout<std::uint64_t>(given);
-      if (descriptor.flags >= 1) add(given.nan_padding);
-      if (descriptor.flags >= 2) add(given.round_to_tf32);
+      add(array);
+      add_layout(8);
+      if (descriptor.flags >= 1) add_value(given.nan_padding);
+      if (descriptor.flags >= 2) add_value(given.round_to_tf32);
     }
-    add_layout<std::uint32_t>(given);
+    add_layout(4);
   }
 
-  void add_scratch(const formats::TritonScratch& scratch) {
-    if (scratch.size == 0 || launch_.grid.volume() == 0) return add(nullptr);
-    const std::size_t size = Extent{launch_.grid.volume(), scratch.size}.volume();
-    add(queue_.allocate(size, {.alignment = scratch.alignment}));
-    if (scratch.zeroed) queue_.zero(arguments_.back().buffer());
+  void add_scratch(const Queue& queue, const formats::TritonScratch& scratch,
+                   const Extent& groups) {
+    if (scratch.size == 0 || groups.volume() == 0) return add_null();
+    const std::size_t size = Extent{groups.volume(), scratch.size}.volume();
+    scratch_.push_back(queue.allocate(size, {.alignment = scratch.alignment}));
+    if (scratch.zeroed) queue.zero(scratch_.back());
+    add(scratch_.back());
   }
 
  private:
-  static TensorLayout layout_of(TensorLayout layout, const Description& given) {
-    for (std::size_t axis = given.rank; axis-- > 0;) {
-      layout.shape.push_back(static_cast<std::uint64_t>(given.shape[axis]));
-      if (axis + 1 == given.rank) continue;
-      layout.strides.push_back(static_cast<std::uint64_t>(given.strides[axis]) *
-                               size_of(layout.dtype));
-    }
-    layout.nan_fill = given.nan_padding;
-    layout.round_to_tf32 = given.round_to_tf32;
-    return layout;
+  // An integer is narrowed by taking its first bytes.
+  template <class T>
+  void add_value(const T& value, std::size_t size = sizeof(T)) {
+    static_assert(std::endian::native == std::endian::little);
+    command_.work.operands[next_++].value.append(reinterpret_cast<const char*>(&value), size);
   }
 
-  template <class Size>
-  void add_layout(const Description& given) {
-    for (std::size_t axis = 0; axis < given.rank; ++axis) add(static_cast<Size>(given.shape[axis]));
-    for (std::size_t axis = 0; axis < given.rank; ++axis)
-      add(static_cast<std::uint64_t>(given.strides[axis]));
-  }
-
-  const Queue& queue_;
-  Launch& launch_;
-  alignas(Argument) std::array<std::byte, 32 * sizeof(Argument)> stack_;
-  std::pmr::monotonic_buffer_resource memory_{stack_.data(), stack_.size()};
-  std::pmr::vector<Argument> arguments_;
+  runtime::Command& command_;
+  std::size_t next_ = 0;
+  std::vector<Buffer> scratch_;  // Held until the launch is submitted.
 };
 
 }  // namespace
 
-void launch_entry(const Queue& queue, const stoker::Kernel& kernel, const Entry& entry,
-                  const Launch& launch, const Extent& grid, Arguments arguments) {
-  const Variant& variant = entry.variant;
-  const auto groups = [&](std::size_t axis) {
-    return Extent{grid[axis], entry.cluster[axis]}.volume();
-  };
-  Launch whole = launch;
-  whole.grid = {groups(0), groups(1), groups(2)};
-  whole.block = {variant.threads};
-  whole.shared_bytes = entry.capability != 0 ? variant.shared_bytes : 0;
-  whole.cluster = entry.cluster;
-  whole.cooperative |= variant.cooperative;
-  // A kernel that starts early would write to scratch memory that the one before may still use.
-  whole.dependent = (launch.dependent || variant.dependent) && variant.scratch_bytes == 0;
-  whole.specialised = true;
+BuiltEntry::BuiltEntry(const Device& device, const Entry& entry, const Source& code)
+    : entry_(entry),
+      kernel_(build_entry(device, entry, code)),
+      geometry_(geometry_of_one_program(entry.variant.cooperative)) {}
 
-  Call call(queue, whole, kernel.signature().parameters.size());
-  auto descriptor = entry.descriptors.begin();
+backend::LaunchKernel BuiltEntry::geometry_of_one_program(bool cooperative) const {
+  return resolve_geometry(*runtime::Access::shared(kernel_),
+                          {.grid = entry_.cluster ? entry_.cluster : Extent{1},
+                           .block = {entry_.variant.threads},
+                           .shared_bytes = entry_.capability != 0 ? entry_.variant.shared_bytes : 0,
+                           .cluster = entry_.cluster,
+                           .cooperative = cooperative});
+}
+
+void BuiltEntry::launch(const Queue& queue, const Launch& launch, const Extent& grid,
+                        Arguments arguments) const {
+  const Variant& variant = entry_.variant;
+  runtime::Command command{
+      .work = {geometry_}, .kernel = runtime::Access::shared(kernel_).get(), .specialised = true};
+  auto& geometry = std::get<backend::LaunchKernel>(command.work.action);
+  if (launch.cooperative) geometry = geometry_of_one_program(true);
+  geometry.grid = grid;
+  if (entry_.cluster) {
+    const auto groups = [&](std::size_t axis) {
+      return Extent{grid[axis], entry_.cluster[axis]}.volume();
+    };
+    geometry.grid = {groups(0), groups(1), groups(2)};
+  }
+  // A kernel that starts early would write to scratch memory that the one before may still use.
+  geometry.dependent = (launch.dependent || variant.dependent) && variant.scratch_bytes == 0;
+  geometry.timestamps = static_cast<bool>(launch.timestamps);
+  check_grid(*command.kernel, geometry);
+
+  start_launch(queue, command, launch);
+  Call call(command);
+  auto descriptor = entry_.descriptors.begin();
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const Parameter& parameter = variant.parameters[index];
-    switch (parameter.kind) {
-      case ParameterKind::pointer: call.add_memory(arguments[index]); break;
-      case ParameterKind::scalar: call.add_scalar(parameter.dtype, arguments[index]); break;
-      case ParameterKind::descriptor: call.add_descriptor(*descriptor++, arguments[index]); break;
-      case ParameterKind::tensor_map: call.add(arguments[index]); break;
-      default: break;  // It is compiled in.
+    if (parameter.kind == ParameterKind::scalar) {
+      call.add_scalar(parameter.dtype, arguments[index]);
+    } else if (parameter.kind == ParameterKind::descriptor) {
+      call.add_descriptor(*descriptor++, arguments[index]);
+    } else if (parameter.kind < ParameterKind::one) {
+      call.add(arguments[index]);
     }
   }
-  for (const formats::TritonScratch& scratch : entry.scratch) call.add_scratch(scratch);
-  if (entry.takes_local_memory) call.add(Local{std::max<std::size_t>(variant.shared_bytes, 1)});
-  queue.launch(kernel, whole, call.arguments());
+  for (const formats::TritonScratch& scratch : entry_.scratch)
+    call.add_scratch(queue, scratch, geometry.grid);
+  if (entry_.takes_local_memory) call.add(Local{std::max<std::size_t>(variant.shared_bytes, 1)});
+  finish_launch(queue, std::move(command), launch);
 }
 
 }  // namespace stoker::triton

@@ -1,13 +1,26 @@
 #pragma once
 
+#include "backends/command.hpp"
 #include "stoker/queue.hpp"
 #include "triton/fit.hpp"
 
 namespace stoker::triton {
 
-/// Launches `grid` programs of an entry that the arguments fit, adding all that Triton hides.
-/// `kernel` is built from the entry.
-void launch_entry(const Queue& queue, const stoker::Kernel& kernel, const Entry& entry,
-                  const Launch& launch, const Extent& grid, Arguments arguments);
+/// An entry that is built for a device. The entry must outlive it.
+class BuiltEntry {
+ public:
+  BuiltEntry(const Device& device, const Entry& entry, const Source& code);
+
+  /// Launches `grid` programs on arguments that fit the entry, adding all that Triton hides.
+  void launch(const Queue& queue, const Launch& launch, const Extent& grid,
+              Arguments arguments) const;
+
+ private:
+  backend::LaunchKernel geometry_of_one_program(bool cooperative) const;
+
+  const Entry& entry_;
+  stoker::Kernel kernel_;
+  backend::LaunchKernel geometry_;
+};
 
 }  // namespace stoker::triton

@@ -24,12 +24,14 @@ bool has_elements_of(const Parameter& parameter, const Argument& memory) {
 
 bool has_type_of(const Parameter& parameter, const Argument& argument) {
   const auto is_wide_float = [](DType dtype) { return dtype >= DType::float32; };
+  // These two come before the switch, whose jump would cost more than the checks.
+  if (parameter.kind == ParameterKind::pointer) {
+    return is_memory(argument) && argument.bytes().empty() && has_elements_of(parameter, argument);
+  }
+  if (parameter.kind == ParameterKind::scalar && stoker::is_integer(parameter.dtype))
+    return is_integer(argument);
   switch (parameter.kind) {
-    case ParameterKind::pointer:
-      return is_memory(argument) && argument.bytes().empty() &&
-             has_elements_of(parameter, argument);
     case ParameterKind::scalar:
-      if (stoker::is_integer(parameter.dtype)) return is_integer(argument);
       return is_number(argument) &&
              (argument.dtype() == parameter.dtype ||
               (is_wide_float(parameter.dtype) && is_wide_float(*argument.dtype())));
@@ -40,9 +42,8 @@ bool has_type_of(const Parameter& parameter, const Argument& argument) {
              argument.bytes().size() == sizeof(TensorMap);
     case ParameterKind::one: return is_one(argument);
     case ParameterKind::none: return is_none(argument);
-    case ParameterKind::one_or_none: break;
+    default: return is_one(argument) || is_none(argument);
   }
-  return is_one(argument) || is_none(argument);
 }
 
 bool is_in_range(const Argument& integer, DType dtype) {

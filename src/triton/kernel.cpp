@@ -9,26 +9,6 @@
 namespace stoker::triton {
 namespace {
 
-// With no flag for its registers, Triton rebuilds a kernel that spills with twice as many, and
-// does not record that.
-struct BuiltKernel {
-  BuiltKernel(const Device& device, const Entry& entry, const Source& code)
-      : kernel(build_module(device, code, build_options(entry, device.properties()))
-                   .kernel(entry.symbol)) {
-    constexpr std::size_t most_spilled_bytes = 1000;
-    constexpr std::size_t most_warps = 32;
-    if (!is_intel_gpu(device.properties()) || entry.build_flags.find("GRF") != std::string::npos ||
-        kernel.properties().private_memory <= most_spilled_bytes || entry.warps > most_warps) {
-      return;
-    }
-    BuildOptions options = build_options(entry, device.properties());
-    options.flags.emplace_back("-cl-intel-256-GRF-per-thread");
-    ignoring_errors([&] { kernel = build_module(device, code, options).kernel(entry.symbol); });
-  }
-
-  stoker::Kernel kernel;
-};
-
 Extent grid_by_rule(const Entry& entry, Arguments arguments) {
   std::array<std::int64_t, 3> sizes{1, 1, 1};
   std::ranges::transform(entry.rules->grid, sizes.begin(), [&](const formats::TritonRule& rule) {
@@ -78,8 +58,8 @@ class KernelState {
     }
   }
 
-  const stoker::Kernel& built(std::size_t index) {
-    return built_[index].get(device, list.entries[index], code_[index]).kernel;
+  const BuiltEntry& built(std::size_t index) {
+    return built_[index].get(device, list.entries[index], code_[index]);
   }
 
   const Device device;
@@ -88,7 +68,7 @@ class KernelState {
 
  private:
   std::vector<Source> code_;
-  std::vector<Lazy<BuiltKernel>> built_;
+  std::vector<Lazy<BuiltEntry>> built_;
 };
 
 const std::string& Kernel::name() const { return state_->list.name; }
@@ -106,10 +86,9 @@ void Kernel::launch_on(const Queue& queue, const Launch& launch,
   const Choice choice = choose(state_->list, arguments);
   const Entry& entry = state_->list.entries[choice.index];
   const Extent grid = grid_for(entry, choice, launch, arguments);
-  const stoker::Kernel& kernel = state_->built(choice.index);
-  if (choice.drops_folded)
-    return launch_entry(queue, kernel, entry, launch, grid, without_folded(arguments));
-  launch_entry(queue, kernel, entry, launch, grid, arguments);
+  const BuiltEntry& built = state_->built(choice.index);
+  if (choice.drops_folded) return built.launch(queue, launch, grid, without_folded(arguments));
+  built.launch(queue, launch, grid, arguments);
 }
 
 Kernel load(const Device& device, const std::filesystem::path& path, std::string_view name,

@@ -34,15 +34,15 @@ inline bool is_none(const Argument& argument) {
 
 /// An integer or a bool. A uint64 from 2^63 up comes out negative.
 inline std::int64_t integer_of(const Argument& argument) {
+  if (argument.bytes().size() == 8) return value_as<std::int64_t>(argument);
+  if (argument.dtype() == DType::int32) return value_as<std::int32_t>(argument);
   switch (*argument.dtype()) {
     case DType::boolean:
     case DType::uint8: return value_as<std::uint8_t>(argument);
     case DType::int8: return value_as<std::int8_t>(argument);
     case DType::int16: return value_as<std::int16_t>(argument);
     case DType::uint16: return value_as<std::uint16_t>(argument);
-    case DType::int32: return value_as<std::int32_t>(argument);
-    case DType::uint32: return value_as<std::uint32_t>(argument);
-    default: return value_as<std::int64_t>(argument);
+    default: return value_as<std::uint32_t>(argument);
   }
 }
 
