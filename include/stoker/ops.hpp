@@ -118,6 +118,7 @@ Array copy(const Array& x, const Options& options = {});
 
 /// What a comparison operator gives. It has no test for null, so `if (x > 0)` does not compile.
 struct Mask : Array {
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): hiding it is the purpose.
   explicit operator bool() const = delete;
 };
 

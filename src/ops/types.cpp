@@ -93,7 +93,7 @@ int side_of_range(const Scalar& scalar, DType type) {
       return 0;
     } else if constexpr (std::is_same_v<T, double>) {
       if (std::trunc(value) < static_cast<double>(least_of(type))) return -1;
-      return value < std::ldexp(1, std::bit_width(greatest_of(type))) ? 0 : 1;
+      return value < std::ldexp(1, std::popcount(greatest_of(type))) ? 0 : 1;
     } else {
       if (std::cmp_less(value, least_of(type))) return -1;
       return std::cmp_greater(value, greatest_of(type)) ? 1 : 0;

@@ -82,3 +82,5 @@ def test_each_fused_step_rounds_to_its_type(stoker, random):
 def test_scalars_alone_have_default_types(stoker):
     assert_matches(stoker.apply("floor_divide", -7, 2), np.floor_divide(-7, 2))
     assert_matches(stoker.apply("add", 1, 0.5), np.add(1, 0.5))
+    with pytest.raises(StokerError, match="out of the range of int64"):
+        stoker.apply("less", 2**63, 2**63 + 1)

@@ -117,11 +117,13 @@ class ProgramWriter {
   /// lies on decides.
   std::string compare_integers(const Operation& operation, const std::vector<Value>& operands,
                                DType dtype) {
+    // Two scalars could lie beyond the same end, where sides would not order them.
+    if (std::ranges::all_of(operands, &Value::scalar)) return call(operation, operands, dtype);
     for (const Value& operand : operands) {
       if (operand.scalar == nullptr) dtype = promote_types(dtype, operand.dtype);
     }
     if (is_float(dtype)) dtype = DType::uint64;
-    const std::string within =
+    std::string within =
         fmt::format("{}({}, {})", function(operation, dtype), use(operands[0], dtype, Fit::nearest),
                     use(operands[1], dtype, Fit::nearest));
     const std::string left = side(operands[0], dtype);
