@@ -69,7 +69,8 @@ TEST_P(Conformance, ContainsFindsTheLastOfMoreThan32Bits) {
 }
 
 TEST_P(Conformance, AFusedReductionTakesAnOutputAQueueAndEventsAndReplays) {
-  const sk::Fused dot = sk::fuse([](auto x, auto y) { return sk::sum(x * y, {.axis = 1}); });
+  const sk::Fused dot =
+      sk::fuse([](const auto& x, const auto& y) { return sk::sum(x * y, {.axis = 1}); });
   const sk::Array x = sk::zeros(device, {2, 300'000});
   const FencedOutput out(device, {2}, 3);
   const sk::Queue other = device.create_queue();

@@ -55,6 +55,7 @@ class Reducer {
  private:
   ReductionPlan make_plan() const {
     std::vector<const Array*> arrays;
+    arrays.reserve(input_.program.arrays.size());
     for (const auto& array : input_.program.arrays) {
       arrays.push_back(input_.operands[array.operand].array());
     }
