@@ -7,15 +7,15 @@
 
 namespace {
 
-using Bytes = std::vector<std::uint8_t>;
+using Octets = std::vector<std::uint8_t>;
 using sk::MemoryKind;
 using sk::mib;
 
-constexpr std::array kinds{MemoryKind::device, MemoryKind::host, MemoryKind::shared};
+constexpr std::array memory_kinds{MemoryKind::device, MemoryKind::host, MemoryKind::shared};
 
 TEST_P(Conformance, CopiesGoBetweenEveryKindOfMemory) {
-  for (const MemoryKind from_kind : kinds) {
-    for (const MemoryKind to_kind : kinds) {
+  for (const MemoryKind from_kind : memory_kinds) {
+    for (const MemoryKind to_kind : memory_kinds) {
       const sk::Buffer from = device.allocate(400, {.kind = from_kind});
       const sk::Buffer to = device.allocate(400, {.kind = to_kind, .uncached = true});
       EXPECT_EQ(to.kind(), to_kind);
@@ -59,13 +59,13 @@ TEST_P(Conformance, AnOverlappingCopyReadsItsSourceFirst) {
 TEST_P(Conformance, FillsTakeAnyPatternAtAnyOffsetAndStayInBounds) {
   for (const std::size_t width : {1, 2, 3, 4, 8, 12, 128, 20'000}) {
     for (const std::size_t offset : {0, 1, 6, 256}) {
-      Bytes pattern(width);
+      Octets pattern(width);
       for (std::size_t index = 0; index < width; ++index) pattern[index] = index % 251 + 1;
       const std::size_t size = width * (100'000 / width);
       const sk::Buffer data = device.allocate(offset + size + 5);
       queue.set(data, 0xff);
       queue.fill_bytes(data.sub(offset, size), std::as_bytes(std::span{pattern}));
-      Bytes expected(data.size(), 0xff);
+      Octets expected(data.size(), 0xff);
       for (std::size_t index = 0; index < size; ++index) {
         expected[offset + index] = pattern[index % width];
       }

@@ -54,6 +54,7 @@ constexpr std::array elementwise_table{
     Operation{.name = "copy", .arity = 1, .run = run_copy},
 };
 // clang-format on
+#undef STOKER_ROW
 
 }  // namespace
 
