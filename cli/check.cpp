@@ -4,6 +4,7 @@
 
 #include "json.hpp"
 #include "stoker/ops.hpp"
+#include "stoker/reductions.hpp"
 
 namespace stoker::cli {
 namespace {
