@@ -97,9 +97,9 @@ bool is_hopper(const sk::Device& device) {
   return device.backend() == "cuda" && device.properties().architecture == "sm_90";
 }
 
-/// On Hopper, the least K for each length of run.
+/// On Hopper, the least K for each length of run. The repair cuts the last patches of each.
 std::vector<ProductSize> contract_sizes(const sk::Device& device) {
-  if (is_hopper(device)) return {{1500, 1411, 400}, {1031, 1100, 953}, {900, 771, 2764}};
+  if (is_hopper(device)) return {{2100, 1601, 400}, {1031, 1100, 953}, {1100, 1027, 2764}};
   return {{101, 131, 400}};
 }
 
@@ -240,7 +240,7 @@ TEST_P(Conformance, HopperMatmulComputesEveryTile) {
   if (!is_hopper(device)) GTEST_SKIP() << "needs a Hopper GPU through CUDA";
   const std::vector<ProductSize> shapes = {
       {1535, 1537, 447}, {1536, 1536, 448}, {1537, 1535, 449},  {2900, 2700, 512},
-      {4097, 4097, 513}, {2048, 2048, 600}, {60000, 128, 1000}, {1000, 1000, 17001}};
+      {4097, 4097, 513}, {2048, 2048, 600}, {60000, 256, 1000}, {1000, 1000, 17001}};
   for (const ProductSize& size : shapes) {
     const HostProduct product({"", kinds::integers<100>, kinds::integers<7>}, size);
     const sk::Array a = product.a_on(device);

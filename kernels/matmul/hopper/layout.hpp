@@ -36,10 +36,11 @@ constexpr int pair_blocks = 2;
 constexpr int ring_slots = 7;
 constexpr int multiply_shared_bytes = ring_slots * (slice_bytes + 16);
 
-// repair: one block for each patch of C.
+// repair: one block for each patch of C, or for each piece of a patch that is cut in both sides.
 constexpr int repair_threads = 128;
 constexpr int patch_rows = 64;
 constexpr int patch_columns = panel_lines;
+constexpr int patch_pieces = 4;
 constexpr int stage_depth = 32;
 constexpr int stage_count = 2;
 constexpr int stage_padding = 4;  // Floats, to spread K over the banks.

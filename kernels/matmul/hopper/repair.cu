@@ -69,93 +69,117 @@ __device__ void repair_singly(const Patch& patch) {
   }
 }
 
-// `stage_depth` of K for a patch's rows or columns.
-template <int lines>
+// The threads of a block, which each compute `side` x `side` results.
+constexpr int threads_down = 8;
+constexpr int threads_across = repair_threads / threads_down;
+
+// `stage_depth` of K for the rows or columns of `threads` threads.
+template <int threads, int side>
 struct alignas(16) Stage {
+  static constexpr int lines = threads * side;
   static constexpr int pitch = lines + stage_padding;
   float values[stage_depth * pitch];
 
-  // Thread `t` along this side has lines 4 * t to 4 * t + 3 of each half of the patch.
-  __device__ static int line(int t, int i) { return 4 * t + i % 4 + i / 4 * (lines / 2); }
+  // The threads take runs of four lines in turn.
+  __device__ static int line(int t, int i) { return 4 * t + i % 4 + i / 4 * (4 * threads); }
 
   __device__ void fetch(const Operand& operand, Index first_line, Index k) {
     Staging<lines, stage_depth, 1, pitch, repair_threads>::fetch(values, operand, first_line, k);
   }
-  __device__ void read(int k, int t, float (&into)[8]) const {
+  __device__ void read(int k, int t, float (&into)[side]) const {
 #pragma unroll
-    for (int i = 0; i < 8; i += 4) {
+    for (int i = 0; i < side; i += 4) {
       *reinterpret_cast<float4*>(into + i) =
           *reinterpret_cast<const float4*>(values + k * pitch + line(t, i));
     }
   }
 };
 
-using RowStage = Stage<patch_rows>;
-using ColumnStage = Stage<patch_columns>;
-static_assert(stage_count * (sizeof(RowStage) + sizeof(ColumnStage)) == repair_shared_bytes);
+template <int side>
+using RowStage = Stage<threads_down, side>;
+template <int side>
+using ColumnStage = Stage<threads_across, side>;
+static_assert(stage_count * (sizeof(RowStage<8>) + sizeof(ColumnStage<8>)) == repair_shared_bytes);
 
-__device__ void add_stage(float (&sums)[8][8], const RowStage& rows, const ColumnStage& columns,
-                          int y, int x) {
+template <int side>
+__device__ void add_stage(float (&sums)[side][side], const RowStage<side>& rows,
+                          const ColumnStage<side>& columns, int y, int x) {
 #pragma unroll 16  // More would overflow the instruction cache.
   for (int k = 0; k < stage_depth; ++k) {
-    alignas(16) float a[8];
-    alignas(16) float b[8];
+    alignas(16) float a[side];
+    alignas(16) float b[side];
     rows.read(k, y, a);
     columns.read(k, x, b);
 #pragma unroll
-    for (int i = 0; i < 8; ++i) {
+    for (int i = 0; i < side; ++i) {
 #pragma unroll
-      for (int turn = 0; turn < 8; ++turn) {
+      for (int turn = 0; turn < side; ++turn) {
         // Back and forth, so that each product reuses a register that the last one read.
-        const int j = i % 2 == 0 ? turn : 7 - turn;
+        const int j = i % 2 == 0 ? turn : side - 1 - turn;
         sums[i][j] = fmaf(a[i], b[j], sums[i][j]);
       }
     }
   }
 }
 
-// The plain float32 loop, in order of K, with 8 x 8 results to a thread.
-__device__ void repair_whole(const Patch& patch) {
-  extern __shared__ RowStage rows[];
-  auto* columns = reinterpret_cast<ColumnStage*>(rows + stage_count);
+// The plain float32 loop, in order of K. A `side` of 8 covers the patch, and one of 4 the piece
+// whose corner is (top, left).
+template <int side>
+__device__ void recompute(const Patch& patch, Index top, Index left) {
+  extern __shared__ float4 stages[];
+  auto* rows = reinterpret_cast<RowStage<side>*>(stages);
+  auto* columns = reinterpret_cast<ColumnStage<side>*>(rows + stage_count);
   // A warp is 4 threads high and 8 wide, the shape that reads the least shared memory.
   const int y = threadIdx.x / 64 * 4 + threadIdx.x % 32 / 8;
   const int x = threadIdx.x / 32 % 2 * 8 + threadIdx.x % 8;
   const int steps = ceil_div(patch.a.depth, stage_depth);
 
-  float sums[8][8] = {};
+  float sums[side][side] = {};
 #pragma unroll 1
   for (int step = 1 - stage_count; step < steps; ++step) {
     await_copies<stage_count - 2>();
     __syncthreads();
     const int ahead = step + stage_count - 1;
     if (ahead < steps) {
-      rows[ahead % stage_count].fetch(patch.a, patch.top, Index{ahead} * stage_depth);
-      columns[ahead % stage_count].fetch(patch.b, patch.left, Index{ahead} * stage_depth);
+      rows[ahead % stage_count].fetch(patch.a, top, Index{ahead} * stage_depth);
+      columns[ahead % stage_count].fetch(patch.b, left, Index{ahead} * stage_depth);
     }
     commit_copies();
     if (step >= 0) add_stage(sums, rows[step % stage_count], columns[step % stage_count], y, x);
   }
-  const Output::Window c = patch.c.window(patch.top, patch.left);
+  const Output::Window c = patch.c.window(top, left);
 #pragma unroll
-  for (int i = 0; i < 8; ++i) {
+  for (int i = 0; i < side; ++i) {
 #pragma unroll
-    for (int j = 0; j < 8; ++j) c.store(RowStage::line(y, i), ColumnStage::line(x, j), sums[i][j]);
+    for (int j = 0; j < side; ++j) {
+      c.store(RowStage<side>::line(y, i), ColumnStage<side>::line(x, j), sums[i][j]);
+    }
   }
+}
+
+__device__ void recompute_piece(const Patch& patch, int piece) {
+  static_assert(patch_pieces == 4);
+  const Index top = patch.top + piece / 2 * (patch_rows / 2);
+  const Index left = patch.left + piece % 2 * (patch_columns / 2);
+  if (top < patch.c.rows && left < patch.c.columns) recompute<4>(patch, top, left);
 }
 
 }  // namespace stoker::hopper
 
-// One block for each patch of C, row by row.
+// The patches of C are numbered row by row. The first `uncut` have a block each, and the rest have
+// one for each of their pieces.
 __global__ void __launch_bounds__(stoker::hopper::repair_threads, 4)
     hopper_repair(const float* a, long long a_offset, long long a_row_stride,
                   long long a_column_stride, const float* b, long long b_offset,
                   long long b_row_stride, long long b_column_stride, long long m, long long n,
                   long long k, float* c, long long c_offset, long long c_row_stride,
-                  const unsigned char* rejected) {
+                  const unsigned char* rejected, unsigned uncut) {
   using namespace stoker::hopper;
   await_previous_kernel();
-  const uchar4 quarters = reinterpret_cast<const uchar4*>(rejected)[blockIdx.x];
+  const bool cut = blockIdx.x >= uncut;
+  const unsigned number = cut ? uncut + (blockIdx.x - uncut) / patch_pieces : blockIdx.x;
+  const int piece = cut ? (blockIdx.x - uncut) % patch_pieces : 0;
+  const uchar4 quarters = reinterpret_cast<const uchar4*>(rejected)[number];
   const int count = quarters.x + quarters.y + quarters.z + quarters.w;
   if (count == 0) return;
 
@@ -163,11 +187,13 @@ __global__ void __launch_bounds__(stoker::hopper::repair_threads, 4)
   const Patch patch = {{a + a_offset, m, k, a_row_stride, a_column_stride},
                        {b + b_offset, n, k, b_column_stride, b_row_stride},
                        {c + c_offset, m, n, c_row_stride},
-                       Index{blockIdx.x / across} * patch_rows,
-                       Index{blockIdx.x % across} * patch_columns};
+                       Index{number / across} * patch_rows,
+                       Index{number % across} * patch_columns};
   if (count <= most_single_repairs) {
-    repair_singly(patch);
+    if (piece == 0) repair_singly(patch);
+  } else if (cut) {
+    recompute_piece(patch, piece);
   } else {
-    repair_whole(patch);
+    recompute<8>(patch, patch.top, patch.left);
   }
 }

@@ -51,6 +51,12 @@ struct HopperPlan {
     return std::min(divide_up(blocks, split_cluster()), largest_slab);
   }
 
+  /// When all patches are recomputed, those of a last round that would leave half of the SMs idle
+  /// are shared out in pieces.
+  std::size_t cut_patches(std::size_t sms) const {
+    return patches % sms <= sms / 2 ? patches % sms : 0;
+  }
+
   std::size_t a_panels;
   std::size_t b_panels;
   std::size_t blocks;
@@ -59,8 +65,8 @@ struct HopperPlan {
   std::size_t pairs;
 };
 
-/// Compares two estimates in microseconds, fitted on an H100.
-bool beats_float32_arithmetic(const MatmulProblem& p) {
+/// The ratio of two estimates in microseconds, fitted on an H100.
+double gain_over_float32_arithmetic(const MatmulProblem& p) {
   constexpr double own_start = 13;
   constexpr double split_bytes_per_us = 1.3e6;
   constexpr double us_per_block = 1.05;
@@ -78,7 +84,7 @@ bool beats_float32_arithmetic(const MatmulProblem& p) {
   const double other =
       other_start / real(p.batch) +
       results * real(p.k) / (products_per_us_per_sm * p.device.properties().compute_units);
-  return own < other;
+  return other / own;
 }
 
 bool is_hopper(const Device& device) {
@@ -92,7 +98,11 @@ bool suits_hopper(const MatmulProblem& p) {
   if (longest_run(p.k) == 0 || !is_hopper(p.device)) return false;
   // TF32 needs one product where this path needs three.
   if (p.precision == Precision::tf32 && vendor_path.suits(p)) return false;
-  return beats_float32_arithmetic(p);
+  // Data that must be recomputed pays for both ways, which a small gain on other data does not
+  // justify. The estimate is cautious: this one is about 1.5 when measured.
+  constexpr double least_gain_over_vendor = 1.4;
+  const double gain = gain_over_float32_arithmetic(p);
+  return gain >= least_gain_over_vendor || (gain > 1 && !vendor_path.suits(p));
 }
 
 struct HopperKernelKey {
@@ -144,13 +154,15 @@ void run_hopper(const MatmulProblem& p) {
                 .dependent = true},
                slices, lines, m, n, k, c.buffer, c.offset, c.row_stride, rejected);
   queue.barrier();
+  const std::size_t cut = plan.cut_patches(p.device.properties().compute_units);
   queue.launch(repair,
-               {.grid = {plan.patches},
+               {.grid = {plan.patches - cut + cut * hopper::patch_pieces},
                 .block = {hopper::repair_threads},
                 .shared_bytes = hopper::repair_shared_bytes,
                 .dependent = true},
                a.buffer, a.offset, a.row_stride, a.column_stride, b.buffer, b.offset, b.row_stride,
-               b.column_stride, m, n, k, c.buffer, c.offset, c.row_stride, rejected);
+               b.column_stride, m, n, k, c.buffer, c.offset, c.row_stride, rejected,
+               static_cast<std::uint32_t>(plan.patches - cut));
 }
 
 }  // namespace
