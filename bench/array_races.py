@@ -120,6 +120,19 @@ def added_at(x: Any, indices: Any, values: Any) -> Any:
     return result
 
 
+def transpose_race(name: str, data: Callable[[int], Data]) -> Race:
+    return Race(
+        "transpose",
+        name,
+        "transpose",
+        lambda n: [data(n)],
+        lambda x: x.T.copy(),
+        lambda _, x: x.T.contiguous(),
+        2 * np.dtype(data(4).dtype).itemsize,
+        tolerance=0,
+    )
+
+
 GENERATOR = np.random.default_rng()
 
 # fmt: off
@@ -212,5 +225,22 @@ RACES = [
     sort_race("int16"),
     Race("query", "argsort", "argsort", lambda n: [Data((n,))],
          lambda x: np.argsort(x, stable=True), lambda t, x: x.argsort(stable=True)),
+
+    # The size is that of an operand, but a sixteenth of it for the slower types.
+    Race("matmul", "matmul", "matmul", lambda n: [square(n)] * 2,
+         np.matmul, lambda t, a, b: a @ b),
+    Race("matmul", "matmul:float64/16", "matmul", lambda n: [square(n // 16, "float64")] * 2,
+         np.matmul, lambda t, a, b: a @ b),
+    Race("matmul", "matmul:float16/16", "matmul", lambda n: [square(n // 16, "float16")] * 2,
+         np.matmul, lambda t, a, b: a @ b, tolerance=1e-3),
+    Race("matmul", "relu(2*a@b)/16", "matmul", lambda n: [square(n // 16)] * 2,
+         lambda a, b: np.maximum(2 * (a @ b), 0), lambda t, a, b: t.relu(2 * (a @ b)),
+         attributes=lambda _: {"alpha": 2, "activation": "relu"}),
+
+    transpose_race("transpose", square),
+    transpose_race("transpose:odd", lambda n: Data((math.isqrt(n) - 1, math.isqrt(n) + 3))),
+    transpose_race("transpose:Nx3", lambda n: Data((n // 3, 3))),
+    transpose_race("transpose:3xN", lambda n: Data((3, n // 3))),
+    transpose_race("transpose:float16", lambda n: square(n, "float16")),
 ]
 # fmt: on

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "json.hpp"
+#include "stoker/linalg.hpp"
 #include "stoker/ops.hpp"
 #include "stoker/reductions.hpp"
 

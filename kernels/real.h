@@ -1,4 +1,4 @@
-// For kernels on one type, REAL, which is float or double.
+// For kernels on one type, REAL, which is float or double. For an integer, define LARGER as max.
 
 #include "vector.h"
 
@@ -21,7 +21,10 @@ INLINE void store_lanes(vector value, global real* to, long step, long count) {
   }
 }
 
-INLINE real sum_or_max(real a, real b, bool sum) { return sum ? a + b : fmax(a, b); }
+#ifndef LARGER
+#define LARGER fmax
+#endif
+INLINE real sum_or_max(real a, real b, bool sum) { return sum ? a + b : LARGER(a, b); }
 
 INLINE real reduce_lanes(vector value, bool sum) {
   real lanes[WIDTH];

@@ -65,6 +65,8 @@ enum class Precision {
   tf32,      ///< Operands may be rounded to 11 significant bits.
 };
 
+enum class Activation { none, relu, gelu, sigmoid, tanh };
+
 /// Where and when an operation runs, and then its attributes, of which each takes only some.
 struct Options {
   /// Where the result goes, in place of a new array. It has the result's shape, or for element-wise
@@ -84,6 +86,13 @@ struct Options {
   /// A variance divides by the count less this.
   double ddof = 0;
   Precision precision = Precision::standard;
+  /// What matmul multiplies the product by. If it is 0, the operands are not read.
+  Scalar alpha = 1;
+  /// What it multiplies `out` by, and adds. If it is 0, `out` is not read.
+  Scalar beta = 0;
+  /// It is broadcast to the product and added, so a vector goes to each row.
+  Array bias{};
+  Activation activation = Activation::none;
   /// For Operation::apply, what the functions that make arrays take as parameters.
   std::optional<Shape> shape{};
   std::optional<std::uint64_t> seed{};

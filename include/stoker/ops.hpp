@@ -164,12 +164,4 @@ inline Expr operator&&(const Expr& x, const Expr& y) { return logical_and(x, y);
 inline Expr operator||(const Expr& x, const Expr& y) { return logical_or(x, y); }
 inline Expr operator!(const Expr& x) { return logical_not(x); }
 
-/// The matrix product. An operand with one axis is a vector, and axes before the last two are a
-/// batch, which is broadcast.
-Array matmul(const Array& a, const Array& b, const Options& options = {});
-
-/// The name of the path that matmul() takes with these arguments, given enough memory: "hopper",
-/// "vendor", "tiled", "dot", "cpu_packed", "cpu_vector", or "none" with nothing to multiply.
-std::string_view matmul_path(const Array& a, const Array& b, const Options& options = {});
-
 }  // namespace stoker

@@ -2,6 +2,7 @@
 
 #include "stoker/device.hpp"
 #include "stoker/error.hpp"
+#include "stoker/linalg.hpp"
 #include "stoker/making.hpp"
 #include "stoker/module.hpp"
 #include "stoker/npy.hpp"

@@ -2,46 +2,26 @@
 // packs its part of B into local memory, which stays in the core's cache while the rows of A pass
 // by. A tile of ROWS x VECTORS vectors of C is summed in registers.
 //
-// Macros: REAL, WIDTH, ROWS, VECTORS, DEPTH, and PANELS, the most tiles across a block.
+// The sums so far wait in C if IN_C. Where C cannot hold them or is yet to be read, they wait in
+// local memory, which has room for KEPT_DOWN tiles down a block.
+//
+// Other macros: those of product.h, WIDTH, ROWS, VECTORS, DEPTH, PREPARED, and PANELS, the most
+// tiles across a block.
 
 #include "matmul/product.h"
 
-#define COLUMNS (VECTORS * WIDTH)
+#include "matmul/cpu_panels.h"
+
 #define LINE ((int)(64 / sizeof(real)))
 // A line of padding keeps the rows in different sets of the cache.
 #define A_PITCH (DEPTH + LINE)
 
-// Stores B as panels of COLUMNS columns, each in the order in which a tile reads it.
-INLINE void pack_b(local real* packed, global const real* b, Matrix layout, int depth,
-                   int columns) {
-  const int whole = layout.column_stride == 1 ? columns / COLUMNS : 0;
-  ROLLED for (int k = 0; k < depth; ++k) {
-    global const real* row = b + k * layout.row_stride;
-    ROLLED for (int panel = 0; panel < whole; ++panel) {
-      local vector* to = (local vector*)(packed + (panel * depth + k) * COLUMNS);
-      UNROLL for (int v = 0; v < VECTORS; ++v) {
-        PREFETCH(row + 8 * layout.row_stride + panel * COLUMNS + v * WIDTH);
-        to[v] = LOAD(row + panel * COLUMNS + v * WIDTH);
-      }
-    }
-  }
-  // Zeros fill the last panel, since whatever was there could be slow subnormals.
-  for (int first = whole * COLUMNS; first < divide_up(columns, COLUMNS) * COLUMNS; first += WIDTH) {
-    local real* to = packed + first / COLUMNS * depth * COLUMNS + first % COLUMNS;
-    ROLLED for (int k = 0; k < depth; ++k) {
-      global const real* from = b + k * layout.row_stride + first * layout.column_stride;
-      GATHER(real, *(local vector*)(to + k * COLUMNS), from, layout.column_stride, columns - first,
-             0);
-    }
-  }
-}
-
 // Rows past the last one repeat it.
-INLINE void pack_a(real* packed, global const real* a, Matrix layout, int rows, int depth) {
+INLINE void gather_a(operand* packed, global const operand* a, Matrix layout, int rows, int depth) {
   const int whole = layout.column_stride == 1 ? depth / WIDTH * WIDTH : 0;
   ROLLED for (int r = 0; r < ROWS; ++r) {
-    global const real* row = a + min(r, rows - 1) * layout.row_stride;
-    for (int k = 0; k < whole; k += WIDTH) *(vector*)(packed + r * A_PITCH + k) = LOAD(row + k);
+    global const operand* row = a + min(r, rows - 1) * layout.row_stride;
+    for (int k = 0; k < whole; k += WIDTH) *(operands*)(packed + r * A_PITCH + k) = LOAD(row + k);
   }
   ROLLED for (int k = whole; k < depth; ++k) {
     UNROLL for (int r = 0; r < ROWS; ++r) {
@@ -50,9 +30,23 @@ INLINE void pack_a(real* packed, global const real* a, Matrix layout, int rows, 
   }
 }
 
+INLINE void pack_a(real* packed, global const operand* a, Matrix layout, int rows, int depth) {
+#if WIDENS
+  operand narrow[ROWS * A_PITCH] __attribute__((aligned(64)));
+  gather_a(narrow, a, layout, rows, depth);
+  ROLLED for (int r = 0; r < ROWS * A_PITCH; r += A_PITCH) {
+    for (int k = r; k < r + depth; k += WIDTH) {
+      *(vector*)(packed + k) = from_operands(*(operands*)(narrow + k));
+    }
+  }
+#else
+  gather_a(packed, a, layout, rows, depth);
+#endif
+}
+
 // Sums one tile. Meanwhile it prefetches LINE rows of A, from `next` on.
-INLINE void multiply_tile(vector sum[ROWS][VECTORS], const real* a, local const vector* b,
-                          int depth, global const real* next, long next_stride) {
+INLINE void multiply_tile(vector sum[ROWS][VECTORS], const real* a, PANEL_SPACE const vector* b,
+                          int depth, global const operand* next, long next_stride) {
   UNROLL for (int r = 0; r < ROWS; ++r) { UNROLL for (int v = 0; v < VECTORS; ++v) sum[r][v] = 0; }
   // Written so that it runs at least once, which spares the compiler a second copy of the sums.
   long k = 0;
@@ -66,11 +60,13 @@ INLINE void multiply_tile(vector sum[ROWS][VECTORS], const real* a, local const 
   while (++k < depth);
 }
 
-INLINE void prefetch_tile(global const real* c, long stride) {
+INLINE void prefetch_tile(global const result* c, long stride) {
   UNROLL for (int r = 0; r < ROWS; ++r) {
     UNROLL for (int j = 0; j < COLUMNS; j += LINE) PREFETCH(c + r * stride + j);
   }
 }
+
+#if IN_C
 
 // Adds the part of a tile that lies within C, or stores it if it is the `first` along k.
 INLINE void add_tile(global real* c, long stride, vector sum[ROWS][VECTORS], int rows, int columns,
@@ -95,10 +91,34 @@ INLINE void add_tile(global real* c, long stride, vector sum[ROWS][VECTORS], int
   }
 }
 
-kernel GROUP_SIZE(1) void matmul_cpu_packed(const Product p, global const real* a,
-                                            global const real* b, global real* c, long block_rows,
+#else
+
+// The same for sums that wait in `kept`, until the `last` along k finishes them.
+INLINE void keep_tile(local vector* kept, Output output, vector sum[ROWS][VECTORS], int rows,
+                      int columns, bool first, bool last) {
+  UNROLL for (int r = 0; r < ROWS; ++r) {
+    UNROLL for (int v = 0; v < VECTORS; ++v) {
+      kept[r * VECTORS + v] = first ? sum[r][v] : sum[r][v] + kept[r * VECTORS + v];
+    }
+  }
+  if (!last) return;
+  ROLLED for (int r = 0; r < rows; ++r) {
+    ROLLED for (int j = 0; j < min(columns, COLUMNS); j += WIDTH) {
+      finish(kept[r * VECTORS + j / WIDTH], output, r, j, false, columns - j);
+    }
+  }
+}
+
+#endif
+
+kernel GROUP_SIZE(1) void matmul_cpu_packed(PRODUCT_PARAMETERS, long block_rows,
                                             long block_columns) {
+#if !PREPARED
   local vector packed_b[PANELS * DEPTH * VECTORS];
+#endif
+#if !IN_C
+  local vector kept[KEPT_DOWN * PANELS * ROWS * VECTORS];
+#endif
   real packed_a[ROWS * A_PITCH] __attribute__((aligned(64)));
 
   const long across = divide_up(p.n, block_columns);
@@ -113,18 +133,30 @@ kernel GROUP_SIZE(1) void matmul_cpu_packed(const Product p, global const real* 
 
   for (long k = 0; k < p.k; k += DEPTH) {
     const int depth = min((long)DEPTH, p.k - k);
+#if PREPARED
+    global const vector* packed_b = (global const vector*)((global const real*)b + p.b.offset +
+                                                           prepared_panel(p, k, left, depth));
+#else
     pack_b((local real*)packed_b, b + element_at(p.b, batch, k, left), p.b, depth, columns);
+#endif
     for (long row = top; row < bottom; row += ROWS) {
       const int rows = min((long)ROWS, bottom - row);
       pack_a(packed_a, a + element_at(p.a, batch, row, k), p.a, rows, depth);
       for (int panel = 0; panel < panels; ++panel) {
-        global real* tile = c + element_at(p.c, batch, row, left + panel * COLUMNS);
-        global const real* next = a + element_at(p.a, batch, row + ROWS + panel * LINE % ROWS, k);
+        global result* tile = c + element_at(p.c, batch, row, left + panel * COLUMNS);
+        global const operand* next =
+            a + element_at(p.a, batch, row + ROWS + panel * LINE % ROWS, k);
         vector sum[ROWS][VECTORS];
-        prefetch_tile(tile, p.c.row_stride);
+        if (IN_C || k + depth == p.k) prefetch_tile(tile, p.c.row_stride);
         multiply_tile(sum, packed_a, packed_b + panel * depth * VECTORS, depth, next,
                       p.a.row_stride);
+#if IN_C
         add_tile(tile, p.c.row_stride, sum, rows, columns - panel * COLUMNS, k == 0);
+#else
+        const long place = p.k > DEPTH ? (row - top) / ROWS * PANELS + panel : 0;
+        keep_tile(kept + place * ROWS * VECTORS, OUTPUT_AT(batch, row, left + panel * COLUMNS), sum,
+                  rows, columns - panel * COLUMNS, k == 0, k + depth == p.k);
+#endif
       }
     }
   }

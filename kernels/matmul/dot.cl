@@ -1,13 +1,18 @@
 // Matmul on a GPU for shapes that would leave most of a tile empty. A team computes one result.
 //
-// Macros: REAL, and those of team.h.
+// Macros: those of product.h and team.h.
 
 #define WIDTH 1
 #include "matmul/product.h"
 #include "team.h"
 
-kernel GROUP_SIZE(GROUP) void matmul_dot(const Product p, global const real* a,
-                                         global const real* b, global real* c) {
+// Terms whose loads are in flight at once.
+#define TOGETHER 4
+#define TERM(k)                                       \
+  (from_operands(a[element_at(p.a, batch, row, k)]) * \
+   from_operands(b[element_at(p.b, batch, k, column)]))
+
+kernel GROUP_SIZE(GROUP) void matmul_dot(PRODUCT_PARAMETERS) {
   local real scratch[TEAM_SCRATCH];
   const long column = team_number() % p.n;
   const long row = team_number() / p.n % p.m;
@@ -15,10 +20,14 @@ kernel GROUP_SIZE(GROUP) void matmul_dot(const Product p, global const real* a,
   const long depth = batch < p.batch ? p.k : 0;
 
   real sum = 0;
-#pragma unroll 4
-  for (long k = team_lane(); k < depth; k += TEAM) {
-    sum += a[element_at(p.a, batch, row, k)] * b[element_at(p.b, batch, k, column)];
+  long k = team_lane();
+  // Unrolled by hand, since clang prints a warning when asked to unroll a loop that calls
+  // built-ins.
+  for (; k + (TOGETHER - 1) * TEAM < depth; k += TOGETHER * TEAM) {
+    UNROLL for (int i = 0; i < TOGETHER; ++i) sum += TERM(k + i * TEAM);
   }
+  for (; k < depth; k += TEAM) sum += TERM(k);
   sum = team_sum(sum, scratch);
-  if (batch < p.batch && team_lane() == 0) c[element_at(p.c, batch, row, column)] = sum;
+  if (batch < p.batch && team_lane() == 0)
+    finish(sum, OUTPUT_AT(batch, row, column), 0, 0, false, 1);
 }

@@ -2,8 +2,8 @@
 // 4 in it. Slabs of A and B, DEPTH deep, pass through two stages of local memory: the next slab is
 // fetched into registers while this one is multiplied.
 //
-// Other macros: REAL; A_ALONG_K and B_ALONG_K, where an operand is best read along k; and ALIGNED,
-// if both are made of whole, aligned vectors in the direction that they are read.
+// Other macros: those of product.h; A_ALONG_K and B_ALONG_K, where an operand is best read along k;
+// and ALIGNED, if both are made of whole, aligned vectors in the direction that they are read.
 
 #define WIDTH 4
 #include "matmul/product.h"
@@ -18,7 +18,7 @@
 
 // A tile's part of A, or of B's transpose: `lines` lines of k elements.
 typedef struct {
-  global const real* first;
+  global const operand* first;
   long line_stride;
   long k_stride;
   int lines;
@@ -36,31 +36,31 @@ INLINE int fetch_k(int fetch, bool along_k) {
 }
 
 // Whatever lies outside the matrix, or past `depth`, is 0.
-INLINE void fetch_slab(vector* fetched, Strip strip, int depth, bool along_k) {
+INLINE void fetch_slab(operands* fetched, Strip strip, int depth, bool along_k) {
   UNROLL for (int fetch = 0; fetch < FETCHES; ++fetch) {
     const int line = fetch_line(fetch, along_k);
     const int k = fetch_k(fetch, along_k);
     const bool inside = line < strip.lines && k < depth;
-    global const real* from = strip.first + (line * strip.line_stride + k * strip.k_stride);
+    global const operand* from = strip.first + (line * strip.line_stride + k * strip.k_stride);
 #if ALIGNED
-    fetched[fetch] = SPLAT(REAL, 0);
-    if (inside) fetched[fetch] = LOAD_ALIGNED(REAL, from);
+    fetched[fetch] = SPLAT(OPERAND, 0);
+    if (inside) fetched[fetch] = LOAD_ALIGNED(OPERAND, from);
 #else
     const int count = !inside ? 0 : along_k ? depth - k : strip.lines - line;
-    GATHER(REAL, fetched[fetch], from, along_k ? strip.k_stride : strip.line_stride, count, 0);
+    GATHER(OPERAND, fetched[fetch], from, along_k ? strip.k_stride : strip.line_stride, count, 0);
 #endif
   }
 }
 
 // A slab holds all the lines' elements for one k together.
-INLINE void stage_slab(local vector* slab, const vector* fetched, bool along_k) {
+INLINE void stage_slab(local vector* slab, const operands* fetched, bool along_k) {
   UNROLL for (int fetch = 0; fetch < FETCHES; ++fetch) {
     const int line = fetch_line(fetch, along_k);
     local vector* row = slab + fetch_k(fetch, along_k) * PITCH;
     if (along_k) {
-      SCATTER(REAL, fetched[fetch], (local real*)row + line, PITCH * WIDTH, WIDTH);
+      SCATTER(REAL, from_operands(fetched[fetch]), (local real*)row + line, PITCH * WIDTH, WIDTH);
     } else {
-      row[line / WIDTH] = fetched[fetch];
+      row[line / WIDTH] = from_operands(fetched[fetch]);
     }
   }
 }
@@ -78,8 +78,26 @@ INLINE void multiply_slabs(vector sum[DOWN * WIDTH][ACROSS], local const vector*
   }
 }
 
-kernel GROUP_SIZE(ITEMS) void matmul_tiled(const Product p, global const real* a,
-                                           global const real* b, global real* c) {
+// An item's sums, of which `rows` x `columns` of the tile lie within C.
+INLINE void finish_sums(vector sum[DOWN * WIDTH][ACROSS], Output output, int y, int x, int rows,
+                        int columns) {
+  // A copy of the epilogue for each sum would take long to compile. A loop needs an array in
+  // memory, which `sum` must not become.
+  vector all[DOWN * WIDTH * ACROSS];
+  UNROLL for (int i = 0; i < DOWN * WIDTH * ACROSS; ++i) all[i] = sum[i / ACROSS][i % ACROSS];
+#if FINISHES || NARROWS
+  ROLLED
+#else
+  UNROLL
+#endif
+  for (int i = 0; i < DOWN * WIDTH * ACROSS; ++i) {
+    const int row = (i / ACROSS / WIDTH * ITEMS_DOWN + y) * WIDTH + i / ACROSS % WIDTH;
+    const int column = (i % ACROSS * ITEMS_ACROSS + x) * WIDTH;
+    finish(all[i], output, row, column, false, row < rows ? columns - column : 0);
+  }
+}
+
+kernel GROUP_SIZE(ITEMS) void matmul_tiled(PRODUCT_PARAMETERS) {
   local vector a_slabs[2 * SLAB];
   local vector b_slabs[2 * SLAB];
 
@@ -101,8 +119,8 @@ kernel GROUP_SIZE(ITEMS) void matmul_tiled(const Product p, global const real* a
   UNROLL for (int i = 0; i < DOWN * WIDTH; ++i) {
     UNROLL for (int j = 0; j < ACROSS; ++j) sum[i][j] = SPLAT(REAL, 0);
   }
-  vector a_fetched[FETCHES];
-  vector b_fetched[FETCHES];
+  operands a_fetched[FETCHES];
+  operands b_fetched[FETCHES];
   fetch_slab(a_fetched, a_strip, min((long)DEPTH, p.k), A_ALONG_K);
   fetch_slab(b_fetched, b_strip, min((long)DEPTH, p.k), B_ALONG_K);
   int stage = 0;
@@ -116,13 +134,5 @@ kernel GROUP_SIZE(ITEMS) void matmul_tiled(const Product p, global const real* a
     fetch_slab(b_fetched, b_strip, min((long)DEPTH, rest), B_ALONG_K);
     multiply_slabs(sum, a_slabs + stage + y, b_slabs + stage + x);
   }
-
-  UNROLL for (int i = 0; i < DOWN * WIDTH; ++i) {
-    const int row = (i / WIDTH * ITEMS_DOWN + y) * WIDTH + i % WIDTH;
-    UNROLL for (int j = 0; j < ACROSS; ++j) {
-      const int column = (j * ITEMS_ACROSS + x) * WIDTH;
-      const int count = row < a_strip.lines ? b_strip.lines - column : 0;
-      SCATTER(REAL, sum[i][j], c + element_at(p.c, batch, top + row, left + column), 1, count);
-    }
-  }
+  finish_sums(sum, OUTPUT_AT(batch, top, left), y, x, a_strip.lines, b_strip.lines);
 }

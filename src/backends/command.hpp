@@ -81,19 +81,29 @@ struct Prefetch {
 /// it must cover, or none for all.
 struct Barrier {};
 
-/// C = A B by the vendor's library, for row-major matrices. Operands: A, B, C, a workspace.
+/// C = alpha A B + beta C by the vendor's library, `batch` times, for row-major matrices of floats.
+/// Operands: A, B, C, a workspace. Sums are float32 or wider, and C is not read if beta is 0.
 struct Gemm {
-  DType dtype = DType::float32;
+  /// In elements.
+  struct Matrix {
+    std::size_t offset = 0;
+    std::size_t stride = 0;  ///< Between its rows as stored.
+    std::ptrdiff_t batch_stride = 0;
+    bool transposed = false;  ///< An operand is stored as its transpose.
+  };
+
+  DType operand_type = DType::float32;
+  /// The operands' type, or float32 for 16-bit ones.
+  DType result_type = DType::float32;
+  std::size_t batch = 1;
   std::size_t m = 0;
   std::size_t n = 0;
   std::size_t k = 0;
-  /// Elements between the rows of each matrix as stored.
-  std::size_t a_stride = 0;
-  std::size_t b_stride = 0;
-  std::size_t c_stride = 0;
-  /// The matrix is stored as its transpose.
-  bool a_transposed = false;
-  bool b_transposed = false;
+  Matrix a{};
+  Matrix b{};
+  Matrix c{};
+  double alpha = 1;
+  double beta = 0;
   bool allow_tf32 = false;
 };
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 
+#include "ops/types.hpp"
 #include "stoker/operation.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -43,6 +44,14 @@ struct AttributeText {
     value = number<T>(text);
   }
   void read(bool& value) const { value = choose<bool>({"false", "true"}); }
+  void read(Activation& value) const {
+    value = choose<Activation>({"none", "relu", "gelu", "sigmoid", "tanh"});
+  }
+  /// Digits alone are an integer.
+  void read(Scalar& value) const {
+    const bool whole = text.find_first_not_of("-0123456789") == std::string_view::npos;
+    value = whole ? Scalar(number<std::int64_t>(text)) : Scalar(number<double>(text));
+  }
   void read(DType& value) const { value = parse_dtype(text); }
   void read(Array& value) const { value = find_array(text); }
   void read(Precision& value) const { value = choose<Precision>({"standard", "strict", "tf32"}); }
@@ -68,7 +77,9 @@ struct AttributeText {
 
 template <auto member>
 bool differs_from_default(const Options& options) {
-  if constexpr (std::is_scalar_v<std::remove_reference_t<decltype(options.*member)>>) {
+  if constexpr (std::is_same_v<decltype(options.*member), const Scalar&>) {
+    return ops::to_double(options.*member) != ops::to_double(Options{}.*member);
+  } else if constexpr (std::is_scalar_v<std::remove_reference_t<decltype(options.*member)>>) {
     return options.*member != Options{}.*member;
   } else {
     return static_cast<bool>(options.*member);
@@ -89,6 +100,11 @@ constexpr std::array attribute_table{
     STOKER_ATTRIBUTE(dtype, "TYPE", "The type of the result, such as int8 or float32"),
     STOKER_ATTRIBUTE(ddof, "NUMBER", "A variance divides by the count less this"),
     STOKER_ATTRIBUTE(precision, "standard|strict|tf32", "The arithmetic of a float32 matmul"),
+    STOKER_ATTRIBUTE(alpha, "NUMBER", "What a product is multiplied by"),
+    STOKER_ATTRIBUTE(beta, "NUMBER", "What the output is multiplied by, and added to a product"),
+    STOKER_ATTRIBUTE(bias, "FILE.npy", "What is broadcast to a product and added"),
+    STOKER_ATTRIBUTE(activation, "none|relu|gelu|sigmoid|tanh",
+                     "What is applied to a product last"),
     STOKER_ATTRIBUTE(shape, "N[xN]...", "The shape of a new array"),
     STOKER_ATTRIBUTE(seed, "N", "The seed of random numbers; the default is 0"),
 };

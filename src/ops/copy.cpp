@@ -1,4 +1,5 @@
 #include "ops/elementwise/evaluator.hpp"
+#include "ops/transpose/tiles.hpp"
 #include "stoker/ops.hpp"
 
 namespace stoker {
@@ -21,11 +22,19 @@ Array copy(const Array& x, const Options& options) {
     return call.run(x.shape(), x.dtype(), true,
                     [&](const Array& result) { call.queue().copy(result.buffer(), x.buffer()); });
   }
+  const Array to = out ? out : empty(call.queue(), x.shape(), x.dtype());
+  if (const auto tiles = ops::TransposingCopy::plan(to, x)) {
+    call.check_output(x.shape(), x.dtype());
+    call.queue_waits();
+    tiles->run(call.queue());
+    return to;
+  }
   // Moving bits needs one kernel for each size, and works for types that the device lacks.
   const DType bits = integer_dtype(size_of(x.dtype()), false);
   Options as_bits = options;
-  if (out) as_bits.out = retyped(out, bits);
-  return retyped(identity.evaluate(std::array{Operand(retyped(x, bits))}, as_bits), x.dtype());
+  as_bits.out = retyped(to, bits);
+  identity.evaluate(std::array{Operand(retyped(x, bits))}, as_bits);
+  return to;
 }
 
 }  // namespace stoker

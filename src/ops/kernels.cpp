@@ -36,7 +36,7 @@ Module build_builtin(const Device& device, const std::string& file,
 }
 
 const Kernel& builtin_kernel(const Device& device, std::string_view file, std::string_view name,
-                             DType real, std::initializer_list<Macro> macros) {
+                             DType real, const std::vector<Macro>& macros) {
   return immortal<Memo<KernelKey, Kernel>>().get({device, real, name, macros}, [&] {
     std::map<std::string, std::string> text{{"REAL", std::string(kernel_type(real))},
                                             {"DTYPE", std::to_string(type_code(real))}};

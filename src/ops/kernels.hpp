@@ -3,11 +3,11 @@
 // Building the files in kernels/, and passing memory to them.
 
 #include <cstdint>
-#include <initializer_list>
 #include <map>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "stoker/array.hpp"
 
@@ -33,7 +33,7 @@ constexpr std::size_t type_code(DType type) { return static_cast<std::size_t>(ty
 /// process. It gets the type as REAL, for real.h, and as DTYPE, for dtype.h. `file` and `name` are
 /// literals.
 const Kernel& builtin_kernel(const Device& device, std::string_view file, std::string_view name,
-                             DType real, std::initializer_list<Macro> macros);
+                             DType real, const std::vector<Macro>& macros);
 
 /// OpenCL C's name for the type in memory, where bool and 16-bit floats are unsigned integers.
 std::string_view kernel_type(DType type);

@@ -25,6 +25,17 @@ def test_operations_match_numpy(stoker, a):
     np.testing.assert_allclose(softmax, powers / powers.sum(axis=0), rtol=2e-6)
 
 
+def test_matmul_takes_an_epilogue(stoker):
+    x = np.arange(-6, 6, dtype=np.int8).reshape(3, 4) * 20
+    np.save("x.npy", x)
+    np.save("t.npy", applied(stoker, "transpose", "x.npy"))
+    np.save("bias.npy", np.array([1, 2, 3], np.int8))
+    options = ["--dtype", "int32", "--alpha", "-2", "--bias", "bias.npy"]
+    expected = -2 * np.matmul(x, x.T, dtype=np.int32) + np.load("bias.npy")
+    result = applied(stoker, "matmul", "x.npy", "t.npy", *options)
+    np.testing.assert_array_equal(result, expected, strict=True)
+
+
 @pytest.mark.parametrize("number", ["-2", "-1.5e-3", "-.5", "+3", "-inf"])
 def test_numbers_are_weakly_typed(stoker, a, number):
     result = applied(stoker, "add", "a.npy", number)

@@ -93,19 +93,19 @@ bool same_float_bits(const std::vector<float>& x, const std::vector<float>& y) {
   return std::ranges::equal(std::as_bytes(std::span{x}), std::as_bytes(std::span{y}));
 }
 
-bool is_hopper(const sk::Device& device) {
+bool is_sm_90(const sk::Device& device) {
   return device.backend() == "cuda" && device.properties().architecture == "sm_90";
 }
 
 /// On Hopper, the least K for each length of run. The repair cuts the last patches of each.
 std::vector<ProductSize> contract_sizes(const sk::Device& device) {
-  if (is_hopper(device)) return {{2100, 1601, 400}, {1031, 1100, 953}, {1100, 1027, 2764}};
+  if (is_sm_90(device)) return {{2100, 1601, 400}, {1031, 1100, 953}, {1100, 1027, 2764}};
   return {{101, 131, 400}};
 }
 
 std::vector<float> fast_product(const sk::Array& a, const sk::Array& b,
                                 const sk::Options& options = {}) {
-  EXPECT_EQ(sk::matmul_path(a, b, options) == "hopper", is_hopper(a.device()));
+  EXPECT_EQ(sk::matmul_path(a, b, options) == "hopper", is_sm_90(a.device()));
   return sk::matmul(a, b, options).to_vector<float>();
 }
 
@@ -220,11 +220,41 @@ TEST_P(Conformance, MatmulContractHoldsWithNoMemoryForAWorkspace) {
   product.expect_contract(c.to_vector<float>());
 }
 
+TEST_P(Conformance, MatmulContractHoldsWithAnEpilogue) {
+  for (const kinds::Kind& kind : each_repair) {
+    SCOPED_TRACE(kind.name);
+    const HostProduct product(kind, contract_sizes(device)[0]);
+    const sk::Array a = product.a_on(device);
+    const sk::Array b = product.b_on(device);
+    const auto halved = [](const sk::Array& x) { return (x * 0.5).to_vector<float>(); };
+    product.expect_contract(halved(sk::matmul(a, b, {.alpha = 2})));
+    // The mean of two products that keep the contract, but for one more rounding.
+    const sk::Array c = sk::matmul(a, b) * 4;
+    product.expect_contract(
+        sk::matmul(a, b, {.out = c, .alpha = 0.5, .beta = 0.125}).to_vector<float>());
+  }
+}
+
+TEST_P(Conformance, MatmulContractHoldsForPreparedOperandsWithTheSameBits) {
+  for (const kinds::Kind& kind : each_repair) {
+    const HostProduct product(kind, contract_sizes(device)[0]);
+    const sk::Array a = product.a_on(device);
+    const sk::Array b = product.b_on(device);
+    const sk::Prepared left(a, sk::Side::left);
+    const sk::Prepared right(b, sk::Side::right);
+    const std::vector<float> expected = fast_product(a, b);
+    for (const sk::Array& c :
+         {sk::matmul(left, b), sk::matmul(a, right), sk::matmul(left, right)}) {
+      EXPECT_TRUE(same_float_bits(c.to_vector<float>(), expected)) << kind.name;
+    }
+  }
+}
+
 // What only the tensor-core path can get wrong, at sizes too large for a CPU.
 
 // A repaired patch has the plain loop's error, which is several times the tensor cores'.
 TEST_P(Conformance, HopperMatmulDoesNotRecomputeOrdinaryData) {
-  if (!is_hopper(device)) GTEST_SKIP() << "needs a Hopper GPU through CUDA";
+  if (!is_sm_90(device)) GTEST_SKIP() << "needs a Hopper GPU through CUDA";
   std::vector<kinds::Kind> all = kinds::ordinary();
   all.push_back({"sharper softmax rows", kinds::softmax<3>, kinds::normal});
   all.push_back({"zero lines", kinds::softmax<3>, kinds::some_zero_lines});
@@ -237,7 +267,7 @@ TEST_P(Conformance, HopperMatmulDoesNotRecomputeOrdinaryData) {
 
 // Edges of panels and blocks, last rounds of each kind, and a K too long for shared memory.
 TEST_P(Conformance, HopperMatmulComputesEveryTile) {
-  if (!is_hopper(device)) GTEST_SKIP() << "needs a Hopper GPU through CUDA";
+  if (!is_sm_90(device)) GTEST_SKIP() << "needs a Hopper GPU through CUDA";
   const std::vector<ProductSize> shapes = {
       {1535, 1537, 447}, {1536, 1536, 448}, {1537, 1535, 449},  {2900, 2700, 512},
       {4097, 4097, 513}, {2048, 2048, 600}, {60000, 256, 1000}, {1000, 1000, 17001}};
@@ -250,8 +280,37 @@ TEST_P(Conformance, HopperMatmulComputesEveryTile) {
   }
 }
 
+// One-hot lines reject some quarters of patches and not others, in patches that are cut and not.
+TEST_P(Conformance, HopperMatmulFinishesEachResultOnce) {
+  if (!is_sm_90(device)) GTEST_SKIP() << "needs a Hopper GPU through CUDA";
+  for (const ProductSize& size : {contract_sizes(device)[0], {60000, 128, 1000}}) {
+    HostProduct product({"", kinds::integers<100>, kinds::integers<7>}, size);
+    for (std::size_t row = 0; row < size.m; row += 41) {
+      std::fill_n(&product.a[row * size.k], size.k, 0);
+      product.a[row * size.k + row % size.k] = 1;
+    }
+    const sk::Array a = product.a_on(device);
+    const sk::Array b = product.b_on(device);
+    const sk::Prepared left(a, sk::Side::left);
+    const sk::Array bias = b.slice(0, {0, 1});
+    const sk::Array sums = sk::matmul(a, b, {.precision = sk::Precision::strict});
+    const sk::Array old = a.slice(1, {0, 1}).broadcast_to(sums.shape());
+    for (const int beta : {0, 3}) {
+      const sk::Options options{.out = old.copy(),
+                                .alpha = 2,
+                                .beta = beta,
+                                .bias = bias,
+                                .activation = sk::Activation::relu};
+      std::vector<float> expected = (sums * 2 + old * beta + bias).to_vector<float>();
+      for (float& value : expected) value = std::max(value, 0.0F);
+      EXPECT_EQ(sk::matmul_path(left, b, options), "hopper");
+      EXPECT_TRUE(sk::matmul(left, b, options).to_vector<float>() == expected);
+    }
+  }
+}
+
 TEST_P(Conformance, HopperMatmulIndexesPast32Bits) {
-  if (!is_hopper(device)) GTEST_SKIP() << "needs a Hopper GPU through CUDA";
+  if (!is_sm_90(device)) GTEST_SKIP() << "needs a Hopper GPU through CUDA";
   const auto [m, n, k] = contract_sizes(device)[1];
   // A, B and C lie side by side, in rows so far apart that each passes element 2^32.
   const std::size_t pitch = (std::size_t{1} << 32) / (k - 10);

@@ -88,11 +88,12 @@ TEST_P(Conformance, MatmulIsRightAtTileEdges) {
 }
 
 TEST_P(Conformance, MatmulIsRightWithEnoughWorkForTheLargestTiles) {
-  // A batch keeps a vendor's library out of it, and gives each compute unit two tiles of 128 x 128.
+  // A batch that runs backwards keeps a vendor's library out of it. Each compute unit gets two
+  // tiles of 128 x 128.
   const std::size_t batch = 2 * std::size_t{device.properties().compute_units};
   for (const auto& [m, k, n] : std::vector<Sizes>{{128, 36, 124}, {127, 35, 125}}) {
-    EXPECT_TRUE(multiplies(random_array(device, {batch, m, k}), random_array(device, {batch, k, n}),
-                           {}, {batch}));
+    EXPECT_TRUE(multiplies(random_array(device, {batch, m, k}).slice(0, {.step = -1}),
+                           random_array(device, {batch, k, n}), {}, {batch}));
   }
 }
 
@@ -182,7 +183,7 @@ TEST_P(Conformance, MatmulKeepsFloat64) {
 TEST_P(Conformance, MatmulNamesItsPath) {
   const bool cpu = device.properties().type == sk::DeviceType::cpu;
   const auto path = [&](const sk::Shape& a, const sk::Shape& b) {
-    return sk::matmul_path(sk::empty(device, a), sk::empty(device, b));
+    return sk::matmul_path(sk::empty(device, a).slice(0, {.step = -1}), sk::empty(device, b));
   };
   EXPECT_EQ(path({2, 64, 64}, {2, 64, 64}), cpu ? "cpu_packed" : "tiled");
   EXPECT_EQ(path({2, 64, 64}, {2, 64, 1}), cpu ? "cpu_vector" : "dot");

@@ -46,22 +46,27 @@ MacroValues elementwise_macros() {
 }
 
 std::vector<sk::formats::TranslationUnit> builtin_units() {
+  const std::string product = "BIAS_DTYPE=1 WIDENS=1 NARROWS=1 FINISHES=1 ACCUMULATES=1 BIASED=1 ";
+  const std::string halves = product + "DTYPE=11 OPERAND_DTYPE=9 RESULT_DTYPE=10 ACTIVATION=2 ";
+  const std::string panels = "WIDTH=4 ROWS=6 VECTORS=2 DEPTH=64 PANELS=2 IN_C=0 KEPT_DOWN=8 ";
+  const std::string tiles = "REAL=uint RANK=3 Y_AXIS=1 TILE_X=64 TILE_Y=64 DENSE=1 ";
   const std::map<std::string, MacroValues> macros_by_file{
       {"elementwise.cl", elementwise_macros()},
       {"making.cl",
        {{"DTYPE", "9"}, {"KIND", "2"}, {"WIDTH", "4"}, {"SHARE", "1"}, {"IS_ALIGNED", "1"}}},
-      {"matmul/cpu_packed.cl",
-       {{"WIDTH", "4"}, {"ROWS", "6"}, {"VECTORS", "2"}, {"DEPTH", "64"}, {"PANELS", "2"}}},
-      {"matmul/cpu_vector.cl", {{"WIDTH", "4"}, {"MOST_ROWS", "64"}}},
-      {"matmul/dot.cl", {{"TEAM", "32"}, {"GROUP", "256"}}},
+      {"matmul/cpu_packed.cl", parse_macros(halves + panels + "PREPARED=0")},
+      {"matmul/cpu_prepare.cl",
+       parse_macros(product + "DTYPE=11 OPERAND_DTYPE=9 RESULT_DTYPE=11 ACTIVATION=0 " + panels +
+                    "PREPARED=1")},
+      {"matmul/cpu_vector.cl", parse_macros(halves + "WIDTH=4 MOST_ROWS=64")},
+      {"matmul/dot.cl", parse_macros(product + "REAL=uint DTYPE=7 OPERAND_DTYPE=1 RESULT_DTYPE=6 "
+                                               "ACTIVATION=0 TEAM=32 GROUP=256")},
+      {"matmul/finish.cl", parse_macros(halves + "WIDTH=4 GROUP=256")},
+      {"matmul/pad.cl", parse_macros("GROUP=64 TURNS=16")},
       {"matmul/tiled.cl",
-       {{"TILE", "64"},
-        {"DOWN", "1"},
-        {"ACROSS", "1"},
-        {"DEPTH", "16"},
-        {"ALIGNED", "1"},
-        {"A_ALONG_K", "1"},
-        {"B_ALONG_K", "0"}}},
+       parse_macros(halves + "TILE=64 DOWN=1 ACROSS=1 DEPTH=16 ALIGNED=1 A_ALONG_K=1 B_ALONG_K=0")},
+      {"transpose/cpu_blocks.cl", parse_macros(tiles + "SKEW=0 IN_PLACE=1 WIDTH=4 STREAMING=0")},
+      {"transpose/staged.cl", parse_macros(tiles + "SKEW=8 IN_PLACE=0 GROUP=256")},
       {"query/cumsum.cl", parse_macros("INPUT=9 OUTPUT=9 TERM=11 GROUP=256 SHARE=16 STRIP=1")},
       {"query/cpu_counting_sort.cl", parse_macros("REAL=ushort SIGNED=0 INFINITE=31744")},
       {"query/cpu_quicksort.cl", parse_macros("REAL=uint WIDTH=16 SIGNED=1 INFINITE=0")},

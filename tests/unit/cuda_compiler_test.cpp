@@ -133,11 +133,17 @@ TEST_F(Nvrtc, AKernelThatOnlyTheScanSeesDoesNoHarm) {
 
 // ptxas reports it when a change makes it spill, or run the tensor products one at a time.
 TEST_F(Nvrtc, TheHopperMatmulCompilesWithoutSpills) {
-  for (const std::string pass : {"split", "multiply", "repair"}) {
+  const std::vector<std::pair<std::string, std::string>> passes{
+      {"split", "0"}, {"multiply", "0"}, {"repair", "0"}, {"multiply", "1"}, {"repair", "1"}};
+  for (const auto& [pass, finishes] : passes) {
     const std::string log =
         build({sk::Language::cuda, sk::kernel_files().at("matmul/hopper/" + pass + ".cu")},
               {.flags = {"--ptxas-options=-v"},
-               .macros = {{"RUN_STEPS", "4"}},
+               .macros = {{"RUN_STEPS", "4"},
+                          {"FINISHES", finishes},
+                          {"ACCUMULATES", finishes},
+                          {"BIASED", finishes},
+                          {"ACTIVATION", "2 * " + finishes}},
                .headers = sk::kernel_files()})
             .info.log;
     if (!has(log, "registers")) GTEST_SKIP() << "NVRTC's own cache answered, with no report";

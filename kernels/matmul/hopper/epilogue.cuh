@@ -1,5 +1,4 @@
-// From a finished sum to a value in C: the guard, the scales and the store.
-// docs/matmul-accuracy.md gives the argument.
+// From a finished sum to a value in C.
 #pragma once
 
 #include "matmul/hopper/layout.hpp"
@@ -7,26 +6,19 @@
 
 namespace stoker::hopper {
 
-// What the split learned about a row of A or a column of B.
-struct alignas(8) Line {
-  // The square root of the power of two that undoes the line's scaling. The product of two roots is
-  // always a normal float, which the product of two whole factors is not.
-  float root;
-  // A scaled sum is trusted when it is at least as large as the floors of its row and column added.
-  float floor;
+#define INLINE __device__ inline
+#define WIDTH 1
+using real = float;
+using vector = float;
+#include "matmul/epilogue.h"
+
+// What the epilogue reads for one result. Fetching these apart lets many loads be in flight.
+struct Addends {
+  float old;
+  float bias;
 };
 
-// The result for a scaled sum, or NaN if the guard rejects it.
-__device__ inline float guarded_result(float sum, Line row, Line column, float& rejected) {
-  constexpr float largest_float = 0x1.fffffep127f;
-  const float root = row.root * column.root;
-  const float result = sum * root * root;
-  const bool trusted = fabsf(sum) >= row.floor + column.floor && fabsf(result) <= largest_float;
-  if (!trusted) rejected += 1;
-  return trusted ? result : __int_as_float(0x7fffffff);
-}
-
-// The caller's C.
+// The caller's C and bias.
 struct Output {
   // The part of C below and to the right of a corner, as far as a patch reaches. Every result of
   // every kernel is stored through one.
@@ -34,11 +26,20 @@ struct Output {
    public:
     __device__ Window(const Output& c, Index top, Index left)
         : corner_(c.data + top * c.row_stride + left),
+          bias_(c.bias + c.terms.bias_offset + top * c.terms.bias_row_stride +
+                left * c.terms.bias_column_stride),
+          terms_(c.terms),
           row_stride_(c.row_stride),
           rows_(min(c.rows - top, Index{patch_rows})),
           columns_(min(c.columns - left, Index{patch_columns})) {}
 
-    __device__ void store(int down, int right, float result) const {
+    __device__ Addends fetch(int down, int right) const {
+      const Index bias_index = down * terms_.bias_row_stride + right * terms_.bias_column_stride;
+      return {ACCUMULATES && holds(down, right) ? corner_[down * row_stride_ + right] : 0.0f,
+              BIASED && holds(down, right) ? bias_[bias_index] : 0.0f};
+    }
+    __device__ void store(int down, int right, float sum, Addends addends = {}) const {
+      const float result = epilogue(sum, addends.old, addends.bias, terms_.alpha, terms_.beta);
       if (holds(down, right)) corner_[down * row_stride_ + right] = result;
     }
     __device__ bool was_rejected(int down, int right) const {
@@ -49,6 +50,8 @@ struct Output {
     __device__ bool holds(int down, int right) const { return down < rows_ && right < columns_; }
 
     float* corner_;
+    const float* bias_;
+    Terms terms_;
     Index row_stride_;
     int rows_;
     int columns_;
@@ -58,6 +61,8 @@ struct Output {
   Index rows;
   Index columns;
   Index row_stride;
+  const float* bias;
+  Terms terms;
 
   __device__ Window window(Index top, Index left) const { return {*this, top, left}; }
 };

@@ -4,9 +4,10 @@
 //   slices    For each panel of 128 lines (A's, then B's) and each block of 64 of K, a plane of
 //             high float16 pieces and a plane of low ones. A slice is stored exactly as wgmma reads
 //             it (K-major, 128-byte swizzle), so a linear bulk copy loads it, with no tensor map.
-//   lines     For each line, padding included, two floats: see `Line` in epilogue.cuh.
+//   lines     For each line, padding included, two floats: see `Line` in guard.cuh.
 //   rejected  For each patch of C, four bytes: the results that the guard rejected in each quarter.
-// Every run rewrites all that it reads of these, so nothing is cleared between runs.
+// A prepared operand has slices and lines of its own. Every run rewrites all that it reads of the
+// rest, so nothing is cleared between runs.
 #pragma once
 
 namespace stoker::hopper {
@@ -19,6 +20,15 @@ constexpr int slice_bytes = 2 * plane_bytes;
 constexpr float low_scale = 0x1p11F;
 // The part of the contract's error bound that the guard lets underflow take.
 constexpr float underflow_share = 0.125F;
+
+// The epilogue's numbers. The bias's count floats.
+struct Terms {
+  long long bias_offset;
+  long long bias_row_stride;
+  long long bias_column_stride;
+  float alpha;
+  float beta;
+};
 
 // split: a cluster owns a strip of lines, and each of its blocks holds a slab of it at a time.
 // Thin strips let several blocks share an SM, which overlaps their reading and writing.

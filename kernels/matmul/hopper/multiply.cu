@@ -5,8 +5,10 @@
 //
 // The macro RUN_STEPS (1, 2 or 4) is the number of steps of 16 of K for which the tensor core's
 // truncating adder sums the high products, before a rounded addition takes the sum into the total.
+// The others are those of matmul/epilogue.h.
 
 #include "matmul/hopper/epilogue.cuh"
+#include "matmul/hopper/guard.cuh"
 #include "matmul/hopper/layout.hpp"
 #include "matmul/hopper/ring.cuh"
 #include "matmul/hopper/schedule.cuh"
@@ -18,12 +20,13 @@ constexpr int run_bytes = RUN_STEPS * step_bytes;
 constexpr int group_threads = 128;
 constexpr int warp_rows = 16;
 
-__device__ void load_tiles(const Schedule& schedule, Ring ring, const unsigned char* slices) {
+__device__ void load_tiles(const Schedule& schedule, Ring ring, const unsigned char* a_slices,
+                           const unsigned char* b_slices) {
   const Index panel_bytes = Index{schedule.blocks} * slice_bytes;
   schedule.for_each_tile([&](Tile tile) {
     // In place of a panel past the end goes the last one, whose results are then not stored.
-    const unsigned char* a = slices + min(tile.a_panel, schedule.a_panels - 1) * panel_bytes;
-    const unsigned char* b = slices + (schedule.a_panels + tile.b_panel) * panel_bytes;
+    const unsigned char* a = a_slices + min(tile.a_panel, schedule.a_panels - 1) * panel_bytes;
+    const unsigned char* b = b_slices + tile.b_panel * panel_bytes;
 #pragma unroll 1
     for (Index offset = 0; offset < panel_bytes; offset += slice_bytes) {
       ring.load_own(a + offset);
@@ -112,8 +115,9 @@ __device__ void add_blocks(Sums (&totals)[2], int blocks, Ring& ring, int group,
 
 // Stores a warp's 16 x 128 results, which begin at (top, left), and returns how many were rejected.
 // They pass through `scratch` eight rows at a time, so that each store is 32 neighbours in C
-// whatever its alignment.
-__device__ int store_results(const Sums& sums, float* scratch, const Output& c, Index top,
+// whatever its alignment. Unless it `stores`, it only counts.
+template <bool stores>
+__device__ int guard_results(const Sums& sums, float* scratch, const Output& c, Index top,
                              Index left, const Line* a_lines, const Line* b_lines) {
   const int lane = threadIdx.x % 32;
   // Column 32 * run + i of a row. Reordering each run avoids bank conflicts both ways.
@@ -136,22 +140,43 @@ __device__ int store_results(const Sums& sums, float* scratch, const Output& c, 
           sums[4 * j + 2 * half], sums[4 * j + 2 * half + 1]};
     }
     __syncwarp();
-#pragma unroll 4
-    for (int i = 0; i < 8; ++i) {
-      const int down = 8 * half + i;
-      const Line row = {__shfl_sync(~0u, own_row.root, down),
-                        __shfl_sync(~0u, own_row.floor, down)};
+#pragma unroll 1
+    for (int first = 0; first < 8; first += 4) {
+      Addends addends[4][4];
 #pragma unroll
-      for (int j = 0; j < 4; ++j) {
-        window.store(down, 32 * j, guarded_result(*place(i, j, lane), row, columns[j], rejected));
+      for (int i = 0; i < 16 && stores; ++i) {
+        addends[i / 4][i % 4] = window.fetch(8 * half + first + i / 4, 32 * (i % 4));
+      }
+#pragma unroll
+      for (int i = 0; i < 4; ++i) {
+        const int down = 8 * half + first + i;
+        const Line row = {__shfl_sync(~0u, own_row.root, down),
+                          __shfl_sync(~0u, own_row.floor, down)};
+#pragma unroll
+        for (int j = 0; j < 4; ++j) {
+          const float sum = guarded_result(*place(first + i, j, lane), row, columns[j], rejected);
+          if (stores) window.store(down, 32 * j, sum, addends[i][j]);
+        }
       }
     }
   }
   return __reduce_add_sync(~0u, static_cast<int>(rejected));
 }
 
-__device__ void compute_tiles(const Schedule& schedule, Ring ring, int warp, const Line* lines,
-                              const Output& c, unsigned char* rejected) {
+// Returns what the repair is told of this quarter of a patch. It finds single results as NaN in C,
+// which an epilogue can also make, so with one it is told to recompute them all. With a beta it
+// then needs the quarter as it was, so a rejection holds back every store.
+__device__ int store_results(const Sums& sums, float* scratch, const Output& c, Index top,
+                             Index left, const Line* a_lines, const Line* b_lines) {
+  constexpr int all = 255;
+  if (ACCUMULATES && guard_results<false>(sums, scratch, c, top, left, a_lines, b_lines) > 0)
+    return all;
+  const int count = guard_results<true>(sums, scratch, c, top, left, a_lines, b_lines);
+  return FINISHES && count > 0 ? all : min(count, all);
+}
+
+__device__ void compute_tiles(const Schedule& schedule, Ring ring, int warp, const Line* a_lines,
+                              const Line* b_lines, const Output& c, unsigned char* rejected) {
   const Turns turns(warp / 4);
   schedule.for_each_tile([&](Tile tile) {
     Sums totals[2] = {};
@@ -169,10 +194,10 @@ __device__ void compute_tiles(const Schedule& schedule, Ring ring, int warp, con
     for (int i = 0; i < 2; ++i) {
       if (tile.a_panel == schedule.a_panels || (i == 1 && !tile.wide)) break;
       const int b_panel = tile.b_panel + i;
-      const int count = store_results(totals[i], scratch, c, top, Index{b_panel} * panel_lines,
-                                      lines, lines + Index{schedule.a_panels} * panel_lines);
+      const int count =
+          store_results(totals[i], scratch, c, top, Index{b_panel} * panel_lines, a_lines, b_lines);
       const Index patch = top / patch_rows * schedule.b_panels + b_panel;
-      if (threadIdx.x % 32 == 0) rejected[4 * patch + warp % 4] = min(count, 255);
+      if (threadIdx.x % 32 == 0) rejected[4 * patch + warp % 4] = count;
     }
     fence_before_bulk_copies();
     __syncwarp();
@@ -184,9 +209,10 @@ __device__ void compute_tiles(const Schedule& schedule, Ring ring, int warp, con
 
 // Clusters of two blocks, no more than fit on the device at once.
 __global__ void __launch_bounds__(stoker::hopper::multiply_threads, 1)
-    hopper_multiply(const unsigned char* slices, const float* lines, long long m, long long n,
+    hopper_multiply(const unsigned char* a_slices, const float* a_lines,
+                    const unsigned char* b_slices, const float* b_lines, long long m, long long n,
                     long long k, float* c, long long c_offset, long long c_row_stride,
-                    unsigned char* rejected) {
+                    const float* bias, stoker::hopper::Terms terms, unsigned char* rejected) {
   using namespace stoker::hopper;
   extern __shared__ __align__(1024) unsigned char ring_memory[];
   const Ring ring(shared_address(ring_memory));
@@ -203,10 +229,11 @@ __global__ void __launch_bounds__(stoker::hopper::multiply_threads, 1)
   // The loader's warpgroup gives its registers to the other two.
   if (warp >= math_warps) {
     asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
-    if (threadIdx.x == math_warps * 32) load_tiles(schedule, ring, slices);
+    if (threadIdx.x == math_warps * 32) load_tiles(schedule, ring, a_slices, b_slices);
   } else {
     asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
-    compute_tiles(schedule, ring, warp, reinterpret_cast<const Line*>(lines),
-                  Output{c + c_offset, m, n, c_row_stride}, rejected);
+    compute_tiles(schedule, ring, warp, reinterpret_cast<const Line*>(a_lines),
+                  reinterpret_cast<const Line*>(b_lines),
+                  Output{c + c_offset, m, n, c_row_stride, bias, terms}, rejected);
   }
 }

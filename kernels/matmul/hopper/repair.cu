@@ -1,5 +1,7 @@
 // Third pass: recomputes from the caller's A and B the results that the guard rejected, which the
 // second pass left in C as NaN. On ordinary data nearly every block returns at once.
+//
+// Macros: those of matmul/epilogue.h.
 
 #include "matmul/hopper/epilogue.cuh"
 #include "matmul/hopper/layout.hpp"
@@ -16,6 +18,7 @@ struct Patch {
   Output c;
   Index top;
   Index left;
+  unsigned quarters;  // A byte for each, which is 0 if the second pass finished it.
 };
 
 // By the whole block. It sums in float64, where the order of the terms cannot cause an overflow.
@@ -150,9 +153,14 @@ __device__ void recompute(const Patch& patch, Index top, Index left) {
   const Output::Window c = patch.c.window(top, left);
 #pragma unroll
   for (int i = 0; i < side; ++i) {
+    const int down = RowStage<side>::line(y, i);
+    const int quarter = (static_cast<int>(top - patch.top) + down) / (patch_rows / 4);
+    // A finished quarter no longer has what beta multiplies.
+    if (ACCUMULATES && (patch.quarters >> 8 * quarter & 255) == 0) continue;
 #pragma unroll
     for (int j = 0; j < side; ++j) {
-      c.store(RowStage<side>::line(y, i), ColumnStage<side>::line(x, j), sums[i][j]);
+      const int right = ColumnStage<side>::line(x, j);
+      c.store(down, right, sums[i][j], c.fetch(down, right));
     }
   }
 }
@@ -173,23 +181,25 @@ __global__ void __launch_bounds__(stoker::hopper::repair_threads, 4)
                   long long a_column_stride, const float* b, long long b_offset,
                   long long b_row_stride, long long b_column_stride, long long m, long long n,
                   long long k, float* c, long long c_offset, long long c_row_stride,
-                  const unsigned char* rejected, unsigned uncut) {
+                  const float* bias, stoker::hopper::Terms terms, const unsigned char* rejected,
+                  unsigned uncut) {
   using namespace stoker::hopper;
   await_previous_kernel();
   const bool cut = blockIdx.x >= uncut;
   const unsigned number = cut ? uncut + (blockIdx.x - uncut) / patch_pieces : blockIdx.x;
   const int piece = cut ? (blockIdx.x - uncut) % patch_pieces : 0;
-  const uchar4 quarters = reinterpret_cast<const uchar4*>(rejected)[number];
-  const int count = quarters.x + quarters.y + quarters.z + quarters.w;
-  if (count == 0) return;
+  const unsigned quarters = reinterpret_cast<const unsigned*>(rejected)[number];
+  if (quarters == 0) return;
+  const int count = __dp4a(quarters, 0x01010101u, 0u);
 
   const unsigned across = ceil_div(n, patch_columns);
   const Patch patch = {{a + a_offset, m, k, a_row_stride, a_column_stride},
                        {b + b_offset, n, k, b_column_stride, b_row_stride},
-                       {c + c_offset, m, n, c_row_stride},
+                       {c + c_offset, m, n, c_row_stride, bias, terms},
                        Index{number / across} * patch_rows,
-                       Index{number % across} * patch_columns};
-  if (count <= most_single_repairs) {
+                       Index{number % across} * patch_columns,
+                       quarters};
+  if (!FINISHES && count <= most_single_repairs) {
     if (piece == 0) repair_singly(patch);
   } else if (cut) {
     recompute_piece(patch, piece);

@@ -5,7 +5,7 @@
 // The scale needs the line's largest value, so the data is visited twice. A cluster keeps a strip
 // of lines in its shared memory between the visits, and reads again only what did not fit.
 
-#include "matmul/hopper/epilogue.cuh"
+#include "matmul/hopper/guard.cuh"
 #include "matmul/hopper/layout.hpp"
 #include "matmul/hopper/mailbox.cuh"
 #include "matmul/hopper/operand.cuh"

@@ -31,17 +31,19 @@ struct Block {
 
 /// The block with which the busiest core ends first. Small blocks share the work evenly, but each
 /// packs its own parts of A and B.
-Block choose_block(const MatmulProblem& p, Block tiles, std::size_t most_across) {
+Block choose_block(const MatmulProblem& p, Block tiles, Block most) {
   // The cost of packing a row of tiles' A, and a column's B, where multiplying one tile costs 1.
   constexpr double pack_a = 0.3;
   constexpr double pack_b = 2;
   const std::size_t cores = std::max(p.device.properties().compute_units, 1U);
-  const std::size_t least_columns = divide_up(tiles.across, most_across);
+  const std::size_t least_columns = divide_up(tiles.across, most.across);
+  const std::size_t least_rows = divide_up(tiles.down, most.down);
   Block best;
   double best_cost = 0;
   for (std::size_t columns = least_columns;
        columns <= std::min(tiles.across, least_columns + cores); ++columns) {
-    for (std::size_t rows = 1; rows <= std::min(tiles.down, cores); ++rows) {
+    for (std::size_t rows = least_rows; rows < std::min(tiles.down + 1, least_rows + cores);
+         ++rows) {
       const Block block{divide_up(tiles.down, rows), divide_up(tiles.across, columns)};
       const std::size_t count =
           divide_up(tiles.down, block.down) * divide_up(tiles.across, block.across);
@@ -58,36 +60,70 @@ Block choose_block(const MatmulProblem& p, Block tiles, std::size_t most_across)
   return best;
 }
 
-void run_cpu_packed(const MatmulProblem& p) {
-  const std::size_t width = vector_width(p.device, p.dtype);
-  const std::size_t rows = tile_rows(p.device);
-  const std::size_t columns = tile_vectors * width;
-  // PoCL gives the size of a core's L2 cache as its local memory. B takes half of it.
-  const std::size_t room = std::min(p.device.properties().local_memory / 2, 512 * kib);
-  const std::size_t panel_row = columns * size_of(p.dtype);
-  const std::size_t depth =
-      std::clamp(std::bit_floor(room / panel_row / 4), std::size_t{16}, most_depth);
-  const std::size_t panels = std::max<std::size_t>(room / panel_row / depth, 1);
+/// The sizes that depend only on the device and the type of the sums.
+struct Panels {
+  Panels(const Device& device, DType sum)
+      : width(vector_width(device, sum)), rows(tile_rows(device)), columns(tile_vectors * width) {
+    // PoCL gives the size of a core's L2 cache as its local memory. B takes half of it.
+    const std::size_t room = std::min(device.properties().local_memory / 2, 512 * kib);
+    const std::size_t panel_row = columns * size_of(sum);
+    depth = std::clamp(std::bit_floor(room / panel_row / 4), std::size_t{16}, most_depth);
+    count = std::max<std::size_t>(room / panel_row / depth, 1);
+  }
 
+  /// Sums that wait in local memory take most of the other half.
+  std::size_t kept_down() const { return std::max<std::size_t>(depth * 3 / 4 / rows, 1); }
+
+  std::vector<Macro> macros(bool in_c, bool prepared) const {
+    return {{"WIDTH", width},  {"ROWS", rows}, {"VECTORS", tile_vectors},  {"DEPTH", depth},
+            {"PANELS", count}, {"IN_C", in_c}, {"KEPT_DOWN", kept_down()}, {"PREPARED", prepared}};
+  }
+
+  std::size_t width;
+  std::size_t rows;
+  std::size_t columns;
+  std::size_t depth;
+  std::size_t count;
+};
+
+void run_cpu_packed(const MatmulProblem& problem) {
+  MatmulProblem p = problem;
+  const Panels panels(p.device, p.sum());
+  const bool prepared = static_cast<bool>(p.prepared_b);
+  if (prepared) p.b = {p.prepared_b, p.sum()};
+  const bool in_c = p.finish.is_plain() && size_of(p.c.dtype) == size_of(p.sum());
   const Kernel& kernel =
-      builtin_kernel(p.device, "matmul/cpu_packed.cl", "matmul_cpu_packed", p.dtype,
-                     {{"WIDTH", width},
-                      {"ROWS", rows},
-                      {"VECTORS", tile_vectors},
-                      {"DEPTH", depth},
-                      {"PANELS", panels}});
-  const Block tiles{divide_up(p.m, rows), divide_up(p.n, columns)};
-  const Block block = choose_block(p, tiles, panels);
+      product_kernel(p, "matmul/cpu_packed.cl", "matmul_cpu_packed", panels.macros(in_c, prepared));
+  const Block tiles{divide_up(p.m, panels.rows), divide_up(p.n, panels.columns)};
+  const bool keeps_sums = !in_c && p.k > panels.depth;
+  const Block block =
+      choose_block(p, tiles, {keeps_sums ? panels.kept_down() : tiles.down, panels.count});
   launch_product(
       p, kernel,
       p.batch * divide_up(tiles.down, block.down) * divide_up(tiles.across, block.across),
-      {block.down * rows, block.across * columns});
+      {block.down * panels.rows, block.across * panels.columns});
+}
+
+/// A is read by rows as it is, so only B has a form of its own.
+Buffer prepare_cpu_packed(const Queue& queue, const Array& matrix, Side side) {
+  if (!is_cpu(queue.device()) || side == Side::left) return {};
+  MatmulProblem p{
+      .queue = queue, .device = queue.device(), .n = matrix.shape()[1], .k = matrix.shape()[0]};
+  p.a = p.b = matrix_of(matrix);
+  const Panels panels(p.device, p.sum());
+  p.c = matrix_of(empty(queue, {p.k, round_up(p.n, panels.columns)}, p.sum()));
+  launch_product(
+      p,
+      product_kernel(p, "matmul/cpu_prepare.cl", "matmul_cpu_prepare", panels.macros(true, true)),
+      divide_up(p.k, panels.depth) * divide_up(p.n, panels.count * panels.columns));
+  return p.c.buffer;
 }
 
 bool suits_cpu_packed(const MatmulProblem& p) { return is_cpu(p.device); }
 
 }  // namespace
 
-constinit const MatmulPath cpu_packed_path{"cpu_packed", suits_cpu_packed, run_cpu_packed};
+constinit const MatmulPath cpu_packed_path{"cpu_packed", suits_cpu_packed, run_cpu_packed, true,
+                                           prepare_cpu_packed};
 
 }  // namespace stoker::ops

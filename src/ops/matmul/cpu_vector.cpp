@@ -19,6 +19,7 @@ MatmulProblem with_vector_last(MatmulProblem p) {
   std::swap(p.m, p.n);
   p.a = std::exchange(p.b, p.a.transposed()).transposed();
   p.c = p.c.transposed();
+  p.finish.bias = p.finish.bias.transposed();
   return p;
 }
 
@@ -30,10 +31,9 @@ bool suits_cpu_vector(const MatmulProblem& p) {
 
 void run_cpu_vector(const MatmulProblem& problem) {
   const MatmulProblem p = with_vector_last(problem);
-  const std::size_t width = vector_width(p.device, p.dtype);
-  const Kernel& kernel =
-      builtin_kernel(p.device, "matmul/cpu_vector.cl", "matmul_cpu_vector", p.dtype,
-                     {{"WIDTH", width}, {"MOST_ROWS", most_vector_rows}});
+  const std::size_t width = vector_width(p.device, p.sum());
+  const Kernel& kernel = product_kernel(p, "matmul/cpu_vector.cl", "matmul_cpu_vector",
+                                        {{"WIDTH", width}, {"MOST_ROWS", most_vector_rows}});
   const std::size_t cores = divide_up(std::max(p.device.properties().compute_units, 1U), p.batch);
   const std::size_t blocks = round_up(divide_up(p.m, most_vector_rows), cores);
   const std::size_t block_rows =

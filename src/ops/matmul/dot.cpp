@@ -16,8 +16,8 @@ void run_dot(const MatmulProblem& p) {
   if (p.k >= 64) team = std::min<std::size_t>(32, group);
   // With few results, only long teams can fill the device.
   if (p.k >= 1024 && results < 32 * std::size_t{p.device.properties().compute_units}) team = group;
-  const Kernel& kernel = builtin_kernel(p.device, "matmul/dot.cl", "matmul_dot", p.dtype,
-                                        {{"TEAM", team}, {"GROUP", group}});
+  const Kernel& kernel =
+      product_kernel(p, "matmul/dot.cl", "matmul_dot", {{"TEAM", team}, {"GROUP", group}});
   launch_product(p, kernel, divide_up(results, group / team));
 }
 

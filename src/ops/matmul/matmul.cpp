@@ -1,148 +1,135 @@
-// The dispatcher: it gives each product to the first path that suits it.
+// From one call of matmul to the problems that the paths take.
 
 #include <array>
 
 #include "ops/call.hpp"
-#include "ops/matmul/problem.hpp"
+#include "ops/matmul/paths.hpp"
 #include "ops/matmul/product_shape.hpp"
-#include "ops/rows.hpp"
+#include "ops/matmul/product_types.hpp"
 #include "ops/shapes.hpp"
-#include "ops/types.hpp"
 #include "stoker/ops.hpp"
+#include "support/error.hpp"
 
 namespace stoker {
 namespace ops {
-namespace {
-
-/// The last suits every problem.
-constexpr std::array matmul_paths{&hopper_path,     &vendor_path, &cpu_vector_path,
-                                  &cpu_packed_path, &tiled_path,  &dot_path};
-
-/// One matrix of a batch, in a buffer that holds just that.
-Matrix single_matrix(const Matrix& all, std::size_t index, const Shape& shape, DType dtype) {
-  const std::ptrdiff_t first = all.offset + static_cast<std::ptrdiff_t>(index) * all.batch_stride;
-  const Array view(all.buffer, dtype, shape, {all.row_stride, all.column_stride}, first);
-  return {view.buffer(), static_cast<std::ptrdiff_t>(view.offset()), 0, all.row_stride,
-          all.column_stride};
-}
-
-void run_path(const MatmulPath& path, const MatmulProblem& all) {
-  if (path.runs_batches) return path.run(all);
-  MatmulProblem one = all;
-  one.batch = 1;
-  for (std::size_t index = 0; index < all.batch; ++index) {
-    one.a = single_matrix(all.a, index, {all.m, all.k}, all.dtype);
-    one.b = single_matrix(all.b, index, {all.k, all.n}, all.dtype);
-    one.c = single_matrix(all.c, index, {all.m, all.n}, all.dtype);
-    path.run(one);
-  }
-}
-
-void dispatch(const MatmulProblem& problem) {
-  for (const MatmulPath* path : matmul_paths) {
-    if (!path->suits(problem)) continue;
-    try {
-      return run_path(*path, problem);
-    } catch (const Error& error) {
-      if (error.code() != ErrorCode::out_of_memory || path == matmul_paths.back()) throw;
-    }
-  }
-}
 
 /// One call of matmul, checked.
 class Matmul {
  public:
-  Matmul(const Array& a, const Array& b, const Options& options)
-      : a_(a),
-        b_(b),
-        precision_(options.precision),
-        call_("matmul", std::array<Operand, 2>{a, b}, options),
-        shape_(a.shape(), b.shape()),
-        dtype_(promote_types(a.dtype(), b.dtype())) {
-    check_computable("matmul", a.dtype(), call_.device());
-    check_computable("matmul", b.dtype(), call_.device());
-    call_.check_output(shape_.result(), dtype_);
+  Matmul(const Factor& a, const Factor& b, const Options& options)
+      : a_(*a.array_),
+        b_(*b.array_),
+        options_(options),
+        call_("matmul", std::array<Operand, 3>{a_, b_, options.bias ? options.bias : a_}, options),
+        shape_(a_.shape(), b_.shape()),
+        types_(a_.dtype(), b_.dtype(), options, call_.device()),
+        base_{.queue = call_.queue(),
+              .device = call_.device(),
+              .precision = options.precision,
+              .finish = {options.alpha, options.beta, options.activation},
+              .prepared_a = form_of(a.prepared_, Side::left),
+              .prepared_b = form_of(b.prepared_, Side::right)} {
+    call_.check_output(shape_.result(), types_.result);
+    if (options.bias && broadcast(options.bias.shape(), shape_.result()) != shape_.result()) {
+      bad_input("matmul: a bias of shape {} does not broadcast to the result's {}",
+                to_string(options.bias.shape()), to_string(shape_.result()));
+    }
   }
 
   Array run() const {
-    return call_.run(shape_.result(), dtype_, is_direct(), [&](const Array& c) {
-      if (shape_.k() == 0) return call_.queue().zero(c.buffer());
-      shape_.for_each_problem(base(), placed(promoted(a_)), placed(promoted(b_)), placed(c),
+    const bool direct = is_direct();
+    return call_.run(shape_.result(), types_.result, direct, [&](const Array& c) {
+      if (!direct && base_.finish.accumulates()) copy_first(call_.out(), c);
+      if (multiplies_nothing()) return finish_zeros(c);
+      shape_.for_each_problem(base_, placed(promoted(a_)), placed(promoted(b_)), placed(c), bias(),
                               dispatch);
     });
   }
 
   std::string_view path() const {
     std::string_view name = "none";
-    if (shape_.k() == 0 || checked_size("matmul", shape_.result(), dtype_) == 0) return name;
+    if (multiplies_nothing() || checked_size("matmul", shape_.result(), types_.result) == 0)
+      return name;
     const auto planned = [&](const Array& x) {
-      return x.dtype() == dtype_ ? placed(x) : unallocated(x.shape());
+      return x.dtype() == types_.operand ? placed(x) : unallocated(x.shape(), types_.operand);
     };
-    const auto c = is_direct() ? placed(call_.out()) : unallocated(shape_.result());
-    shape_.for_each_problem(base(), planned(a_), planned(b_), c, [&](const MatmulProblem& problem) {
-      name = (*std::ranges::find_if(matmul_paths, [&](auto* path) {
-               return path->suits(problem);
-             }))->name;
-    });
+    const auto c = is_direct() ? placed(call_.out()) : unallocated(shape_.result(), types_.result);
+    shape_.for_each_problem(
+        base_, planned(a_), planned(b_), c, bias(),
+        [&](const MatmulProblem& problem) { name = choose_path(problem).name; });
     return name;
   }
 
  private:
-  static ProductShape::Placed placed(const Array& x) {
-    return {x.buffer(), x.offset(), x.strides()};
-  }
-  static ProductShape::Placed unallocated(const Shape& shape) {
-    return {{}, 0, contiguous_strides(shape)};
+  using Placed = ProductShape::Placed;
+
+  static Placed placed(const Array& x) { return {x.buffer(), x.dtype(), x.offset(), x.strides()}; }
+  static Placed unallocated(const Shape& shape, DType dtype) {
+    return {{}, dtype, 0, contiguous_strides(shape)};
   }
 
-  MatmulProblem base() const { return {call_.queue(), call_.device(), dtype_, precision_}; }
+  Buffer form_of(const PreparedMatrix* prepared, Side side) const {
+    if (prepared == nullptr) return {};
+    if (prepared->side != side) {
+      bad_input("matmul: the {} operand was prepared for the {}; prepare it for this side",
+                side == Side::left ? "left" : "right", side == Side::left ? "right" : "left");
+    }
+    return prepared->matrix.dtype() == types_.operand ? prepared->form : Buffer{};
+  }
+
+  Placed bias() const {
+    if (options_.bias) return placed(options_.bias.broadcast_to(shape_.result()));
+    return {.buffer = {}, .strides = broadcast_strides({}, {}, shape_.result().size())};
+  }
+
+  bool multiplies_nothing() const { return shape_.k() == 0 || to_double(options_.alpha) == 0; }
 
   bool is_direct() const {
     const Array& out = call_.out();
-    return out && out.dtype() == dtype_ &&
-           (shape_.k() == 0 ? out.is_contiguous() : shape_.can_write(out.strides())) &&
-           !out.buffer().overlaps(a_.buffer()) && !out.buffer().overlaps(b_.buffer());
+    const auto overlaps = [&](const Array& x) { return x && out.buffer().overlaps(x.buffer()); };
+    return out && out.dtype() == types_.result && shape_.can_write(out.strides()) &&
+           !overlaps(a_) && !overlaps(b_) && !overlaps(options_.bias);
+  }
+
+  Array copy_first(const Array& from, const Array& to) const {
+    astype(from, to.dtype(), {.out = to, .queue = call_.queue()});
+    call_.queue().barrier();
+    return to;
   }
 
   Array promoted(const Array& x) const {
-    if (x.dtype() == dtype_) return x;
-    const Queue& queue = call_.queue();
-    Array wide = copy(x, {.out = empty(queue, x.shape(), dtype_), .queue = queue});
-    queue.barrier();
-    return wide;
+    if (x.dtype() == types_.operand) return x;
+    return copy_first(x, empty(call_.queue(), x.shape(), types_.operand));
+  }
+
+  /// The epilogue of sums that are all 0, of which one stands for all.
+  void finish_zeros(const Array& c) const {
+    const Array zero = empty(call_.queue(), {}, product_sum(types_.operand));
+    call_.queue().zero(zero.buffer());
+    call_.queue().barrier();
+    const auto repeated = [&](const Array& x) { return placed(zero.broadcast_to(x.shape())); };
+    shape_.for_each_problem(
+        base_, repeated(a_), repeated(b_), placed(c), bias(),
+        [&](const MatmulProblem& problem) { finish_sums(problem, {zero.buffer(), zero.dtype()}); });
   }
 
   const Array& a_;
   const Array& b_;
-  Precision precision_;
+  const Options& options_;
   Call call_;
   ProductShape shape_;
-  DType dtype_;
+  ProductTypes types_;
+  MatmulProblem base_;
 };
 
-}  // namespace
 }  // namespace ops
 
-Array matmul(const Array& a, const Array& b, const Options& options) {
+Array matmul(const Factor& a, const Factor& b, const Options& options) {
   return ops::Matmul(a, b, options).run();
 }
 
-std::string_view matmul_path(const Array& a, const Array& b, const Options& options) {
+std::string_view matmul_path(const Factor& a, const Factor& b, const Options& options) {
   return ops::Matmul(a, b, options).path();
 }
 
 }  // namespace stoker
-
-stoker::ops::Rows stoker::ops::linalg_rows() {
-  static constexpr std::array rows{
-      Operation{.name = "matmul",
-                .arity = 2,
-                .attributes = "precision",
-                .run =
-                    [](std::span<const Operand> operands, const Options& options) {
-                      return matmul(array_operand("matmul", operands[0]),
-                                    array_operand("matmul", operands[1]), options);
-                    }},
-  };
-  return rows;
-}

@@ -21,13 +21,16 @@ class ProductShape {
   /// An operand or result, whose buffer is null if it is yet to be allocated.
   struct Placed {
     Buffer buffer;
+    DType dtype = DType::float32;
     std::size_t offset = 0;
     Strides strides;
   };
 
   /// Visits the problems that make up the product, which differ from `base` in sizes and matrices.
-  /// There is more than one only if the batch's axes cannot be merged.
+  /// There is more than one only if the batch's axes cannot be merged. The bias has the result's
+  /// shape.
   void for_each_problem(MatmulProblem base, const Placed& a, const Placed& b, const Placed& c,
+                        const Placed& bias,
                         const std::function<void(const MatmulProblem&)>& visit) const;
 
  private:

@@ -40,7 +40,7 @@ constexpr std::array<Tiling, 4> tilings{{
 
 bool fits_device(const Tiling& tiling, const MatmulProblem& p) {
   const DeviceProperties& properties = p.device.properties();
-  const std::size_t element = size_of(p.dtype);
+  const std::size_t element = size_of(p.sum());
   // No property gives an item's registers. NVIDIA's have 255, and half may hold sums.
   const std::size_t most_sum_bytes = properties.vendor_id == backend::nvidia_vendor_id ? 512 : 256;
   const std::size_t local_bytes = 4 * tiling.depth * (tiling.size + tile_lanes) * element;
@@ -78,7 +78,7 @@ bool has_whole_vectors(const Matrix& matrix, std::size_t lines, const MatmulProb
   };
   return read.column_stride == 1 && whole(along_k ? p.k : lines) && whole(read.row_stride) &&
          (p.batch == 1 || whole(read.batch_stride)) &&
-         whole(position_of(read.buffer) / size_of(p.dtype) + read.offset);
+         whole(position_of(read.buffer) / size_of(read.dtype) + read.offset);
 }
 
 bool suits_tiled(const MatmulProblem& p) {
@@ -89,7 +89,7 @@ void run_tiled(const MatmulProblem& p) {
   const Tiling& tiling = *choose_tiling(p);
   const Matrix b_lines = p.b.transposed();
   const bool aligned = has_whole_vectors(p.a, p.m, p) && has_whole_vectors(b_lines, p.n, p);
-  const Kernel& kernel = builtin_kernel(p.device, "matmul/tiled.cl", "matmul_tiled", p.dtype,
+  const Kernel& kernel = product_kernel(p, "matmul/tiled.cl", "matmul_tiled",
                                         {{"TILE", tiling.size},
                                          {"DOWN", tiling.down},
                                          {"ACROSS", tiling.across},

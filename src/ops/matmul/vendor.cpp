@@ -1,46 +1,147 @@
 // Matmul by the vendor's BLAS, where the device has one.
 
 #include <algorithm>
+#include <array>
 #include <climits>
 
 #include "ops/matmul/problem.hpp"
 #include "runtime/vendor_blas.hpp"
+#include "support/numbers.hpp"
 
 namespace stoker::ops {
 namespace {
 
-/// Below this many multiplications, a call for each product of a batch costs more than it gains.
-constexpr double least_batched_work = 1 << 28;
+/// Tensor cores run 16-bit floats at full speed only on lines of whole 16 bytes.
+constexpr std::size_t aligned_halves = 8;
+/// With a shorter side, padding the operands costs more than it gains.
+constexpr std::size_t least_padded_side = 256;
 
 std::optional<backend::Gemm> as_gemm(const MatmulProblem& p) {
   const std::optional<Storage> a = storage_of(p.a, p.m, p.k);
   const std::optional<Storage> b = storage_of(p.b, p.k, p.n);
   const auto c_stride = static_cast<std::size_t>(p.c.row_stride);
-  if (!a || !b || std::max({p.m, p.n, p.k, a->stride, b->stride, c_stride}) > INT_MAX)
+  if (!a || !b || std::max({p.batch, p.m, p.n, p.k, a->stride, b->stride, c_stride}) > INT_MAX ||
+      (p.batch > 1 && std::min({p.a.batch_stride, p.b.batch_stride, p.c.batch_stride}) < 0)) {
     return std::nullopt;
-  return backend::Gemm{.dtype = p.dtype,
+  }
+  const auto describe = [](const Matrix& matrix, Storage storage) {
+    return backend::Gemm::Matrix{static_cast<std::size_t>(matrix.offset), storage.stride,
+                                 matrix.batch_stride, storage.transposed};
+  };
+  return backend::Gemm{.operand_type = p.a.dtype,
+                       .result_type = p.c.dtype,
+                       .batch = p.batch,
                        .m = p.m,
                        .n = p.n,
                        .k = p.k,
-                       .a_stride = a->stride,
-                       .b_stride = b->stride,
-                       .c_stride = c_stride,
-                       .a_transposed = a->transposed,
-                       .b_transposed = b->transposed,
+                       .a = describe(p.a, *a),
+                       .b = describe(p.b, *b),
+                       .c = describe(p.c, {false, c_stride}),
+                       .alpha = to_double(p.finish.alpha),
+                       .beta = to_double(p.finish.beta),
                        .allow_tf32 = p.precision == Precision::tf32};
 }
 
+void call_vendor(const MatmulProblem& p) {
+  runtime::gemm(p.queue, *as_gemm(p), p.a.buffer, p.b.buffer, p.c.buffer);
+}
+
+bool has_aligned_lines(const Matrix& matrix, std::size_t rows, std::size_t columns) {
+  const std::optional<Storage> storage = storage_of(matrix, rows, columns);
+  const std::size_t first = position_of(matrix.buffer) / size_of(matrix.dtype) + matrix.offset;
+  return storage &&
+         (first | storage->stride | (storage->transposed ? rows : columns)) % aligned_halves == 0;
+}
+
+bool gains_by_padding(const MatmulProblem& p) {
+  constexpr double least_work = 0x1p31;
+  return is_half(p.a.dtype) && p.batch == 1 && std::min({p.m, p.n, p.k}) >= least_padded_side &&
+         static_cast<double>(p.m * p.n) * static_cast<double>(p.k) >= least_work &&
+         !(has_aligned_lines(p.a, p.m, p.k) && has_aligned_lines(p.b, p.k, p.n) &&
+           has_aligned_lines(p.c, p.m, p.n));
+}
+
+Shape padded_shape(const Shape& shape) {
+  return {round_up(shape[0], aligned_halves), round_up(shape[1], aligned_halves)};
+}
+
+bool needs_padding(const Array& x) {
+  return padded_shape(x.shape()) != x.shape() ||
+         !has_aligned_lines(matrix_of(x), x.shape()[0], x.shape()[1]);
+}
+
+/// Both have dense rows. What `from` does not reach becomes 0.
+void copy_corner(const Queue& queue, const Array& to, const Array& from) {
+  constexpr std::size_t group = 64;
+  constexpr std::size_t turns = 16;
+  const auto rectangle = [](const Array& x) -> std::array<std::size_t, 4> {
+    return {start_index(x.buffer(), x.dtype()) + x.offset(),
+            static_cast<std::size_t>(x.strides()[0]), x.shape()[0], x.shape()[1]};
+  };
+  queue.launch(builtin_kernel(queue.device(), "matmul/pad.cl", "matmul_pad", to.dtype(),
+                              {{"GROUP", group}, {"TURNS", turns}}),
+               {.grid = {to.shape()[0] * divide_up(to.shape()[1], group * turns)}},
+               std::array<Argument, 4>{rectangle(to), pointer_to(to.buffer()), rectangle(from),
+                                       pointer_to(from.buffer())});
+}
+
+/// A copy with zeros below it and to its right, which is stored in the same order.
+Array padded_copy(const Queue& queue, const Array& x) {
+  if (x.strides()[1] != 1) return padded_copy(queue, x.transpose()).transpose();
+  Array padded = empty(queue, padded_shape(x.shape()), x.dtype());
+  copy_corner(queue, padded, x);
+  return padded;
+}
+
+void call_vendor_padded(const MatmulProblem& p) {
+  const auto operand = [&](const Array& x, const Buffer& prepared) {
+    if (prepared) return Array(prepared, x.dtype(), padded_shape(x.shape()));
+    return needs_padding(x) ? padded_copy(p.queue, x) : x;
+  };
+  const Array a = operand(p.a.as_array(p.m, p.k), p.prepared_a);
+  const Array b = operand(p.b.as_array(p.k, p.n), p.prepared_b);
+  const Array out = p.c.as_array(p.m, p.n);
+  const bool direct = has_aligned_lines(p.c, p.m, p.n);
+  Array c = out;
+  if (!direct) {
+    c = p.finish.accumulates() ? padded_copy(p.queue, out)
+                               : empty(p.queue, padded_shape(out.shape()), out.dtype());
+  }
+  p.queue.barrier();
+  MatmulProblem padded = p;
+  padded.k = b.shape()[0];
+  padded.n = b.shape()[1];
+  padded.a = matrix_of(a);
+  padded.b = matrix_of(b);
+  padded.c = matrix_of(c);
+  call_vendor(padded);
+  if (direct) return;
+  p.queue.barrier();
+  copy_corner(p.queue, out, c);
+}
+
+Buffer prepare_vendor(const Queue& queue, const Array& matrix, Side /*side*/) {
+  const bool pads = is_half(matrix.dtype()) &&
+                    std::ranges::min(matrix.shape()) >= least_padded_side &&
+                    needs_padding(matrix) && runtime::has_gemm(queue.device());
+  return pads ? padded_copy(queue, matrix).buffer() : Buffer{};
+}
+
 bool suits_vendor(const MatmulProblem& p) {
-  const double work = static_cast<double>(p.m * p.n) * static_cast<double>(p.k);
-  return (p.batch == 1 || work >= least_batched_work) && as_gemm(p) && runtime::has_gemm(p.device);
+  // The library gives each product of a batch a tile, which tiny ones would leave empty.
+  const bool tiny_batch = p.batch > 1 && p.m * p.n <= 64;
+  return is_float(p.a.dtype) && !tiny_batch && as_gemm(p) && runtime::has_gemm(p.device);
 }
 
 void run_vendor(const MatmulProblem& p) {
-  runtime::gemm(p.queue, *as_gemm(p), p.a.buffer, p.b.buffer, p.c.buffer);
+  if (!p.finish.only_scales() || (p.c.dtype != p.a.dtype && p.c.dtype != p.sum())) {
+    return multiply_then_finish(p, run_vendor);
+  }
+  gains_by_padding(p) ? call_vendor_padded(p) : call_vendor(p);
 }
 
 }  // namespace
 
-constinit const MatmulPath vendor_path{"vendor", suits_vendor, run_vendor, false};
+constinit const MatmulPath vendor_path{"vendor", suits_vendor, run_vendor, true, prepare_vendor};
 
 }  // namespace stoker::ops

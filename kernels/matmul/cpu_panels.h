@@ -1,0 +1,39 @@
+// The form in which the CPU matmul reads B: panels of COLUMNS columns and up to DEPTH rows.
+// They are in local memory, or with PREPARED in a buffer that holds all of B.
+
+#define COLUMNS (VECTORS * WIDTH)
+#if PREPARED
+#define PANEL_SPACE global
+#else
+#define PANEL_SPACE local
+#endif
+
+// In a prepared B, where the panel that starts at (k, column) is. It has `depth` rows.
+INLINE long prepared_panel(Product p, long k, long column, int depth) {
+  return k * divide_up(p.n, COLUMNS) * COLUMNS + column * depth;
+}
+
+// Stores each panel in the order in which a tile reads it.
+INLINE void pack_b(PANEL_SPACE real* packed, global const operand* b, Matrix layout, int depth,
+                   int columns) {
+  const int whole = layout.column_stride == 1 ? columns / COLUMNS : 0;
+  ROLLED for (int k = 0; k < depth; ++k) {
+    global const operand* row = b + k * layout.row_stride;
+    ROLLED for (int panel = 0; panel < whole; ++panel) {
+      PANEL_SPACE vector* to = (PANEL_SPACE vector*)(packed + (panel * depth + k) * COLUMNS);
+      UNROLL for (int v = 0; v < VECTORS; ++v) {
+        PREFETCH(row + 8 * layout.row_stride + panel * COLUMNS + v * WIDTH);
+        to[v] = from_operands(LOAD(row + panel * COLUMNS + v * WIDTH));
+      }
+    }
+  }
+  // Zeros fill the last panel, since whatever was there could be slow subnormals.
+  for (int first = whole * COLUMNS; first < divide_up(columns, COLUMNS) * COLUMNS; first += WIDTH) {
+    PANEL_SPACE real* to = packed + first / COLUMNS * depth * COLUMNS + first % COLUMNS;
+    ROLLED for (int k = 0; k < depth; ++k) {
+      global const operand* from = b + k * layout.row_stride + first * layout.column_stride;
+      *(PANEL_SPACE vector*)(to + k * COLUMNS) =
+          load_operands(from, layout.column_stride, columns - first);
+    }
+  }
+}

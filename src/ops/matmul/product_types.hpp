@@ -1,0 +1,18 @@
+#pragma once
+
+#include "stoker/operation.hpp"
+
+namespace stoker::ops {
+
+/// The types in `a @ b`.
+struct ProductTypes {
+  /// Throws if the device lacks one, or the options do not go with them.
+  ProductTypes(DType a, DType b, const Options& options, const Device& device);
+
+  /// What both operands are converted to.
+  DType operand;
+  /// What the paths store.
+  DType result;
+};
+
+}  // namespace stoker::ops

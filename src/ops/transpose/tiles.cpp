@@ -1,0 +1,115 @@
+// Sizes the tiles of kernels/transpose/.
+
+#include "ops/transpose/tiles.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+#include "ops/kernels.hpp"
+#include "support/numbers.hpp"
+
+namespace stoker::ops {
+namespace {
+
+/// The axis along which the source is stored. One that it only repeats along does not count.
+std::size_t source_axis(const Layout& layout) {
+  std::size_t best = layout.rank() - 1;
+  for (std::size_t axis = 0; axis < layout.rank(); ++axis) {
+    const std::ptrdiff_t stride = std::abs(layout.stride(1, axis));
+    if (stride != 0 && stride < std::abs(layout.stride(1, best))) best = axis;
+  }
+  return best;
+}
+
+std::uintptr_t first_byte_of(const Array& array) {
+  return position_of(array.buffer()) + array.offset() * size_of(array.dtype());
+}
+
+}  // namespace
+
+TransposingCopy::TransposingCopy(const Array& to, const Array& from)
+    : to_(to),
+      from_(from),
+      layout_(Layout::elementwise({&to, &from}, to.shape())),
+      y_axis_(source_axis(layout_)),
+      in_place_(to.buffer().overlaps(from.buffer())) {}
+
+bool TransposingCopy::swaps_pairs() const {
+  const auto partner = [&](std::size_t axis) {
+    return axis == x_axis() ? y_axis_ : axis == y_axis_ ? x_axis() : axis;
+  };
+  for (std::size_t axis = 0; axis < layout_.rank(); ++axis) {
+    if (layout_.stride(0, axis) != layout_.stride(1, partner(axis))) return false;
+  }
+  return layout_.length() == layout_.shape()[y_axis_] && first_byte_of(to_) == first_byte_of(from_);
+}
+
+std::optional<TransposingCopy> TransposingCopy::plan(const Array& to, const Array& from) {
+  // A smaller matrix leaves most of a tile empty, and stays in the cache however it is read.
+  constexpr std::size_t least_elements = 1024;
+  if (to.shape() != from.shape() || to.size() < least_elements) return std::nullopt;
+  TransposingCopy copy(to, from);
+  if (copy.y_axis_ == copy.x_axis() || (copy.in_place_ && !copy.swaps_pairs()) ||
+      copy.layout_.length() * copy.layout_.shape()[copy.y_axis_] < least_elements) {
+    return std::nullopt;
+  }
+  return copy;
+}
+
+TransposingCopy::Tile TransposingCopy::gpu_tile(std::size_t group) const {
+  // In place an item holds two tiles. Either way it has enough loads in flight to fill the bus.
+  const std::size_t turns = in_place_ || size_of(to_.dtype()) == 8 ? 8 : 16;
+  const std::size_t elements = turns * group;
+  const std::size_t side = std::size_t{1} << (std::bit_width(elements) / 2);
+  if (in_place_) return {side, side};
+  // A thin matrix gets a thin tile.
+  const std::size_t x = std::bit_ceil(layout_.length());
+  const std::size_t y = std::min(std::bit_ceil(layout_.shape()[y_axis_]), side);
+  if (x < elements / y) return {x, elements / x};
+  constexpr std::size_t sector_bytes = 32;
+  const std::size_t sector = sector_bytes / size_of(to_.dtype());
+  const bool skewed = y == side && sector * y % group == 0 && sector <= 8 && layout_.step(0) == 1 &&
+                      !layout_.is_aligned(0, sector);
+  return {elements / y, y, skewed ? sector : 0};
+}
+
+TransposingCopy::Tile TransposingCopy::cpu_tile() const {
+  constexpr std::size_t thin = 16;
+  if (in_place_) return {64, 64};
+  if (layout_.length() < thin) return {thin, 1024};
+  if (layout_.shape()[y_axis_] < thin) return {1024, thin};
+  return {64, 1024};
+}
+
+void TransposingCopy::run(const Queue& queue) const {
+  constexpr std::size_t line_bytes = 64;
+  const Device device = queue.device();
+  const std::size_t element = size_of(to_.dtype());
+  const bool cpu = is_cpu(device);
+  const std::size_t group = group_size(device);
+  const Tile tile = cpu ? cpu_tile() : gpu_tile(group);
+  const std::size_t width = std::min<std::size_t>(line_bytes / element, 16);
+  const bool dense = layout_.step(0) == 1 && layout_.stride(1, y_axis_) == 1;
+  const bool streaming = cpu && !in_place_ && width * element == line_bytes &&
+                         layout_.is_aligned(0, width) && to_.size() * element > 4 * mib;
+  const Kernel& kernel =
+      builtin_kernel(device, cpu ? "transpose/cpu_blocks.cl" : "transpose/staged.cl",
+                     cpu ? "transpose_cpu" : "transpose_gpu", integer_dtype(element, false),
+                     {{"RANK", layout_.rank()},
+                      {"Y_AXIS", y_axis_},
+                      {"TILE_X", tile.x},
+                      {"TILE_Y", tile.y},
+                      {"SKEW", tile.skew},
+                      {"DENSE", dense},
+                      {"IN_PLACE", in_place_},
+                      {"STREAMING", streaming},
+                      cpu ? Macro{"WIDTH", width} : Macro{"GROUP", group}});
+  const std::size_t height = layout_.shape()[y_axis_];
+  const std::size_t tiles = layout_.rows() / height * divide_up(height, tile.y) *
+                            divide_up(layout_.length() + tile.skew, tile.x);
+  queue.launch(kernel, {.grid = {tiles}}, layout_.argument(), pointer_to(to_.buffer()),
+               pointer_to(from_.buffer()));
+}
+
+}  // namespace stoker::ops

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "ops/layout.hpp"
+
+namespace stoker::ops {
+
+/// A copy between arrays of one shape and type that are stored along different axes.
+class TransposingCopy {
+ public:
+  /// Empty unless tiles are the way to make this copy. If the arrays overlap, they are only where
+  /// one is the other's transpose, so that elements swap in pairs. The arrays must outlive it.
+  static std::optional<TransposingCopy> plan(const Array& to, const Array& from);
+
+  void run(const Queue& queue) const;
+
+ private:
+  struct Tile {
+    std::size_t x = 0;
+    std::size_t y = 0;
+    std::size_t skew = 0;
+  };
+
+  TransposingCopy(const Array& to, const Array& from);
+
+  std::size_t x_axis() const { return layout_.rank() - 1; }
+  bool swaps_pairs() const;
+  Tile gpu_tile(std::size_t group) const;
+  Tile cpu_tile() const;
+
+  const Array& to_;
+  const Array& from_;
+  Layout layout_;
+  std::size_t y_axis_;
+  bool in_place_;
+};
+
+}  // namespace stoker::ops
