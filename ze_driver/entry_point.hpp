@@ -45,7 +45,7 @@ ze_result_t ZE_APICALL entry_point(Arguments... arguments) noexcept {
   };
   constexpr std::make_index_sequence<std::tuple_size_v<Parameters>> indices;
   try {
-    check_not_forked();
+    check_drivers_usable();
     if constexpr (std::is_void_v<decltype(call(indices))>) {
       call(indices);
       return ZE_RESULT_SUCCESS;

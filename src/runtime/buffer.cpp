@@ -47,7 +47,7 @@ bool Buffer::overlaps(const Buffer& other) const {
 }
 
 void* Buffer::host_data(std::size_t alignment) const {
-  check_not_forked();
+  check_drivers_usable();
   runtime::check_not_capturing("host_span");
   if (kind() == MemoryKind::device) {
     bad_input(
@@ -68,7 +68,7 @@ void* Buffer::host_data(std::size_t alignment) const {
 }
 
 void Buffer::advise(Advice advice) const {
-  check_not_forked();
+  check_drivers_usable();
   if (kind() == MemoryKind::shared && size_ != 0)
     allocation_->memory->advise(offset_, size_, advice);
 }

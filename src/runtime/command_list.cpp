@@ -86,7 +86,7 @@ void ListState::prepare() {
 }
 
 void ListState::submit(Timeline& timeline) {
-  check_not_forked();
+  check_drivers_usable();
   if (&timeline.device() != &device_) {
     bad_input("submit: the list was captured on {}, and the queue is on {}", device_.id(),
               timeline.device().id());
@@ -112,7 +112,7 @@ void ListState::record_into(Capture& capture) const {
 }
 
 std::size_t ListState::position_of(std::size_t launch, std::string_view operation) const {
-  check_not_forked();
+  check_drivers_usable();
   if (launch >= launches_.size()) {
     bad_input("{}: there is no launch {} in a list of {}", operation, launch, launches_.size());
   }
@@ -158,7 +158,7 @@ void ListState::set_grid(std::size_t launch, const Extent& grid) {
 }
 
 void ListState::replace(const Buffer& from, const Buffer& to) {
-  check_not_forked();
+  check_drivers_usable();
   check_buffer_on(device_, from, "replace");
   check_buffer_on(device_, to, "replace");
   const Replacement replacement(from, to);

@@ -60,7 +60,7 @@ Queue Device::adopt_queue(void* native, const QueueOptions& options) const {
 
 void Device::wait() const {
   if (is_exiting()) return;
-  check_not_forked();
+  check_drivers_usable();
   runtime::check_not_capturing("wait");
   for (const auto& timeline : state_->timelines()) timeline->wait();
 }
@@ -79,7 +79,7 @@ Buffer Device::adopt_memory(NativeMemory memory, std::size_t size,
 }
 
 Pool Device::pool(MemoryKind kind) const {
-  check_not_forked();
+  check_drivers_usable();
   return Pool(state_->pool(kind));
 }
 

@@ -9,7 +9,7 @@
 namespace stoker::runtime {
 
 backend::Device& DeviceState::backend() const {
-  check_not_forked();
+  check_drivers_usable();
   return backend_;
 }
 
@@ -39,7 +39,7 @@ Queue DeviceState::make_queue(std::unique_ptr<backend::Queue> queue, const Queue
 }
 
 Queue DeviceState::default_queue() {
-  check_not_forked();
+  check_drivers_usable();
   const std::lock_guard lock(default_queue_mutex_);
   if (!default_queue_) default_queue_ = make_queue(backend_.create_queue(false), {});
   return *default_queue_;

@@ -72,7 +72,7 @@ struct Discovered {
 
 // Of the back ends with this name, or of all for an empty one.
 std::vector<const Discovered*> discover(std::string_view name) {
-  check_not_forked();
+  check_drivers_usable();
   static auto* const all = new std::vector<Lazy<Discovered>>(backend::backends().size());
   std::vector<const Discovered*> found;
   for (std::size_t index = 0; index < all->size(); ++index) {
@@ -213,7 +213,7 @@ Device adopt_context(std::string_view backend_name, NativeDevice native) {
 
 void synchronize() {
   if (is_exiting()) return;
-  check_not_forked();
+  check_drivers_usable();
   for (runtime::DeviceState* state : runtime::known_devices()) {
     runtime::Access::device(*state).wait();
   }

@@ -12,7 +12,7 @@ namespace stoker {
 namespace {
 
 runtime::Marker& for_host(runtime::Marker& marker) {
-  if (!is_exiting()) check_not_forked();
+  if (!is_exiting()) check_drivers_usable();
   runtime::check_not_captured(marker);
   return marker;
 }
@@ -49,7 +49,7 @@ std::chrono::nanoseconds Event::timestamp() const {
     bad_input("timestamp: a host event is on no device's clock");
   }
   wait();
-  check_not_forked();
+  check_drivers_usable();
   return marker_->native()->timestamp();
 }
 

@@ -57,7 +57,7 @@ bool Marker::when_issued(std::function<void()> continuation) {
 
 bool Marker::needs_driver() const {
   if (!native_ || place_.progress->has_reached(place_.number)) return false;
-  check_not_forked();
+  check_drivers_usable();
   return true;
 }
 

@@ -31,7 +31,7 @@ bool wait_for_work(Allocation& block) {
 
 Buffer MemoryPool::allocate(std::size_t size, const AllocationOptions& options,
                             const Timeline* timeline) {
-  check_not_forked();
+  check_drivers_usable();
   const std::size_t needed = block_size(size, options);
   // The host may be using host or shared memory through a mapping, which a command would undo.
   if (options.kind != MemoryKind::device) timeline = nullptr;
@@ -256,7 +256,7 @@ void MemoryPool::set_cap(std::size_t bytes) {
 }
 
 void MemoryPool::trim(std::size_t keep) {
-  check_not_forked();
+  check_drivers_usable();
   evict(keep, true);
 }
 

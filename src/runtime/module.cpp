@@ -14,7 +14,7 @@ namespace {
 using runtime::Access;
 
 Kernel kernel_at(const std::shared_ptr<runtime::ModuleState>& module, std::size_t index) {
-  check_not_forked();
+  check_drivers_usable();
   return Access::handle<Kernel>(
       std::shared_ptr<runtime::KernelState>(module, &module->kernel(index)));
 }

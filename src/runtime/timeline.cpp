@@ -20,7 +20,7 @@ std::shared_ptr<Marker> relay(const std::shared_ptr<Marker>& foreign) {
 }  // namespace
 
 std::shared_ptr<Marker> Timeline::enqueue(const Command& command) {
-  check_not_forked();
+  check_drivers_usable();
   for (const Use& use : command.uses) {
     if (use.history) use.history->order_before(*this, use.writes);
   }
@@ -58,7 +58,7 @@ void Timeline::keep_pace(const std::shared_ptr<Marker>& throttle) {
 }
 
 void Timeline::wait_for(const std::shared_ptr<Marker>& marker) {
-  check_not_forked();
+  check_drivers_usable();
   const Marker::Place& place = marker->place();
   if (place.progress == progress_) return;
   const bool direct = place.device == nullptr || device_.is_peer(*place.device);
@@ -155,14 +155,14 @@ std::shared_ptr<Marker> Timeline::cover(std::uint64_t number) {
 }
 
 std::shared_ptr<Marker> Timeline::event() {
-  check_not_forked();
+  check_drivers_usable();
   const std::lock_guard lock(mutex_);
   return mark(true);
 }
 
 void Timeline::wait(const Allocation* read) {
   if (is_exiting()) return;  // The work was waited for as exit began.
-  check_not_forked();
+  check_drivers_usable();
   std::shared_ptr<Marker> end;
   {
     const std::lock_guard lock(mutex_);

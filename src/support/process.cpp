@@ -20,7 +20,7 @@ void watch_for_fork() {
 
 bool is_forked_child() { return forked.load(std::memory_order_relaxed); }
 
-void check_not_forked() {
+void check_drivers_usable() {
   if (drivers_usable()) return;
   if (is_exiting()) {
     fail(

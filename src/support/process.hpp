@@ -14,7 +14,7 @@ void watch_for_fork();
 
 /// Throws unless drivers_usable(). A forked child's copy of a driver has lost its threads and may
 /// hold dead locks.
-void check_not_forked();
+void check_drivers_usable();
 
 bool is_forked_child();
 
