@@ -84,7 +84,16 @@ void add_kernel_file(CLI::App& command, KernelFile& file) {
 void add_attribute(CLI::App& command, const Attribute& row, ApplyOptions& apply) {
   const std::string name(row.name);
   const std::string help(row.help);
-  const auto keep = [name, &apply](const std::string& text) { apply.attributes[name] = text; };
+  const auto keep = [name, &row, &apply](const std::string& text) {
+    // A value that cannot be read is wrong usage, and is found before any file is.
+    try {
+      Options unused;
+      row.set(unused, text, [](std::string_view /*path*/) { return Array(); });
+    } catch (const Error& error) {
+      throw CLI::ValidationError("--" + name, error.what());
+    }
+    apply.attributes[name] = text;
+  };
   if (row.form.empty()) {
     command.add_flag_callback("--" + name, [keep] { keep("true"); }, help);
   } else {

@@ -82,7 +82,6 @@ def test_arrays_with_no_axes_or_no_elements(stoker, shape):
         ("add a.npy 1e999", ["1e999"]),
         ("exp a.npy --axis 0", ["exp", "no axis"]),
         ("astype a.npy", ["astype", "dtype"]),
-        ("zeros --shape 3x-1", ["shape", "3x-1"]),
         ("matmul a.npy a.npy", ["(5, 7)"]),
         ("softmax a.npy --axis 2", ["axis", "2"]),
     ],

@@ -23,6 +23,7 @@ def test_version(stoker):
         ("devices --jason", "--jason"),
         ("apply add 1 2", "--output"),
         ("apply softmax a.npy -o b.npy --axis last", "--axis"),
+        ("apply zeros --shape 3x-1 -o b.npy", "3x-1"),
         ("inspect", "PATH"),
         ("inspect k.cl --const N", "NAME=VALUE"),
         ("run k.cl", "--grid or --global"),
