@@ -45,12 +45,21 @@ STOKER_MATH2(fdim);
 STOKER_MATH2(fmax);
 STOKER_MATH2(fmin);
 STOKER_MATH2(fmod);
-STOKER_MATH2(hypot);
 STOKER_MATH2(nextafter);
 STOKER_MATH2(pow);
 STOKER_MATH2(remainder);
 #undef STOKER_MATH1
 #undef STOKER_MATH2
+
+// CUDA's own overflows at the largest double, even where the other side is too small to count.
+template <class T>
+__forceinline__ T safe_hypot(T x, T y) {
+  const T a = ::fabs(x);
+  const T b = ::fabs(y);
+  if (b <= a * T(0x1p-27)) return a;
+  return a <= b * T(0x1p-27) ? b : ::hypot(a, b);
+}
+STOKER_LANES2(hypot, is_real, T, safe_hypot(x, y));
 
 template <class T>
 constexpr T pi_as() {
