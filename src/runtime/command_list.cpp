@@ -72,6 +72,7 @@ ListState::ListState(DeviceState& device, Recording recording)
 void ListState::prepare() {
   if (!graph_) {
     std::vector<backend::Command> commands;
+    commands.reserve(recording_.commands.size());
     for (const Command& command : recording_.commands) commands.push_back(command.work);
     auto graph = device_.backend().build_graph(commands, recording_.unordered);
     if (!graph) graph = std::make_unique<Replay>(std::move(commands));

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "runtime/access.hpp"
 #include "runtime/capture.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/timeline.hpp"
@@ -11,8 +10,6 @@
 #include "support/process.hpp"
 
 namespace stoker {
-
-using runtime::Access;
 
 std::string_view name_of(DeviceType type) {
   constexpr std::array names{"gpu", "accelerator", "cpu"};

@@ -27,6 +27,7 @@ class DeviceTable {
   std::vector<DeviceState*> all() {
     std::vector<DeviceState*> states;
     const std::lock_guard lock(mutex_);
+    states.reserve(states_.size());
     for (DeviceState& state : states_) states.push_back(&state);
     return states;
   }
