@@ -1,5 +1,6 @@
 #include "device.hpp"
 
+#include "backends/opencl/spirv_support.hpp"
 #include "clock.hpp"
 #include "driver.hpp"
 #include "memory.hpp"
@@ -31,11 +32,6 @@ ze_device_fp_flags_t float_flags(cl_device_fp_config config) {
   return flags;
 }
 
-formats::SpirvVersion spirv_version_of(cl_device_id id) {
-  return formats::newest_spirv_version(
-      opencl::query_text(api().clGetDeviceInfo, id, CL_DEVICE_IL_VERSION));
-}
-
 }  // namespace
 
 QueueGroup queue_group(std::uint32_t ordinal) {
@@ -46,7 +42,7 @@ QueueGroup queue_group(std::uint32_t ordinal) {
 }
 
 bool Device::can_serve(cl_device_id id) {
-  return spirv_version_of(id).major != 0 &&
+  return opencl::spirv_support(id).version.major != 0 &&
          opencl::query<cl_device_svm_capabilities>(api().clGetDeviceInfo, id,
                                                    CL_DEVICE_SVM_CAPABILITIES) != 0;
 }
@@ -99,13 +95,7 @@ bool Device::has_extension(std::string_view name) const {
   return has_item(text(CL_DEVICE_EXTENSIONS), name);
 }
 
-formats::SpirvSupport Device::spirv_support() const {
-  return {.version = spirv_version_of(id_),
-          .fp16 = has_extension("cl_khr_fp16"),
-          .fp64 = has_extension("cl_khr_fp64"),
-          .int64_atomics = has_extension("cl_khr_int64_base_atomics"),
-          .opencl_extensions = text(CL_DEVICE_EXTENSIONS)};
-}
+formats::SpirvSupport Device::spirv_support() const { return opencl::spirv_support(id_); }
 
 void Device::get_sub_devices(std::uint32_t& count, ze_device_handle_t* devices) const {
   report_list(count, devices, sub_devices_.size(),

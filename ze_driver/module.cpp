@@ -49,22 +49,6 @@ formats::SpirvModule read_for(const Device& device, std::string_view spirv) {
   return contents;
 }
 
-// A program lists every device of its context, but only one has a binary.
-std::string binary_of(cl_program program, cl_device_id device) {
-  const auto get = api().clGetProgramInfo;
-  const auto devices = opencl::query_list<cl_device_id>(get, program, CL_PROGRAM_DEVICES);
-  const auto sizes = opencl::query_list<std::size_t>(get, program, CL_PROGRAM_BINARY_SIZES);
-  std::vector<std::string> binaries;
-  std::vector<char*> targets;
-  binaries.reserve(sizes.size());
-  targets.reserve(sizes.size());
-  for (const std::size_t size : sizes) targets.push_back(binaries.emplace_back(size, '\0').data());
-  opencl::check(get(program, CL_PROGRAM_BINARIES, targets.size() * sizeof(char*),
-                    static_cast<void*>(targets.data()), nullptr),
-                "reading a program's binary");
-  return binaries.at(std::ranges::find(devices, device) - devices.begin());
-}
-
 }  // namespace
 
 void Module::create(const Context& context, const Device& device, const ze_module_desc_t& desc,
@@ -154,7 +138,7 @@ void Module::build(std::string& log) const {
 
 void Module::get_native_binary(std::size_t& size, std::uint8_t* bytes) const {
   const std::string binary =
-      pack({device_.identity(), flags_, spirv_, binary_of(program(), device_.id())});
+      pack({device_.identity(), flags_, spirv_, opencl::binary_of(program(), device_.id())});
   if (bytes != nullptr && size != 0) {
     if (size < binary.size()) {
       refuse(ZE_RESULT_ERROR_INVALID_SIZE, "the binary has {} bytes, not {}", binary.size(), size);

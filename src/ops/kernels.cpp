@@ -70,9 +70,4 @@ std::int64_t start_index(const Buffer& buffer, DType type) {
                                      : static_cast<std::int64_t>(buffer.offset() / size_of(type));
 }
 
-std::uintptr_t position_of(const Buffer& buffer) {
-  const void* const address = buffer.address();
-  return address != nullptr ? address_of(address) : buffer.offset();
-}
-
 }  // namespace stoker::ops

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/position.hpp"
 #include "stoker/array.hpp"
 
 namespace stoker {
@@ -53,8 +54,7 @@ inline Buffer pointer_to(const Buffer& buffer) {
 }
 std::int64_t start_index(const Buffer& buffer, DType type);
 
-/// A number with the same alignment as the buffer's first byte.
-std::uintptr_t position_of(const Buffer& buffer);
+using runtime::position_of;
 
 }  // namespace ops
 }  // namespace stoker

@@ -3,6 +3,7 @@
 #include "runtime/access.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/module_state.hpp"
+#include "runtime/position.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 
@@ -203,7 +204,7 @@ void bind_indirect(Command& launch, std::size_t index, const Argument& argument)
 
 void add_timestamps(Command& launch, const Buffer& record) {
   check_buffer_on(launch.kernel->module->device, record, "timestamps");
-  if (record.size() != timestamps_size || start_of(record) % timestamps_size != 0) {
+  if (record.size() != timestamps_size || position_of(record) % timestamps_size != 0) {
     bad_input("timestamps: the buffer has {} bytes at offset {}; give {} at a multiple of that",
               record.size(), record.offset(), timestamps_size);
   }

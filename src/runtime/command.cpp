@@ -5,7 +5,6 @@
 #include "runtime/device_state.hpp"
 #include "runtime/timeline.hpp"
 #include "support/error.hpp"
-#include "support/numbers.hpp"
 
 namespace stoker::runtime {
 
@@ -17,11 +16,6 @@ backend::Operand operand_for(const Buffer& buffer) {
 }
 
 Use use_of(const Buffer& buffer, bool writes) { return {&Access::shared(buffer)->history, writes}; }
-
-std::uintptr_t start_of(const Buffer& buffer) {
-  const void* address = buffer.address();
-  return address != nullptr ? address_of(address) : buffer.offset();
-}
 
 void Command::retain() {
   for (Use& use : uses) {

@@ -45,9 +45,6 @@ struct Command {
 backend::Operand operand_for(const Buffer& buffer);
 Use use_of(const Buffer& buffer, bool writes);
 
-/// A number with the alignment of the buffer's first byte: its address, or else its offset.
-std::uintptr_t start_of(const Buffer& buffer);
-
 /// Throws unless the buffer is a live handle on `device`.
 void check_buffer_on(const DeviceState& device, const Buffer& buffer, std::string_view operation);
 

@@ -6,6 +6,7 @@
 #include "runtime/access.hpp"
 #include "runtime/capture.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/position.hpp"
 #include "runtime/timeline.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
@@ -99,7 +100,7 @@ void Queue::fill_bytes(const Buffer& buffer, std::span<const std::byte> pattern)
   pattern = shortest_period(pattern);
   // Some copy engines fill only with a byte.
   const std::size_t widest = timeline_->options().copy_only ? 1 : 4;
-  if (widest % pattern.size() != 0 || runtime::start_of(buffer) % pattern.size() != 0) {
+  if (widest % pattern.size() != 0 || runtime::position_of(buffer) % pattern.size() != 0) {
     return fill_by_copying(*this, buffer, pattern);
   }
   runtime::Command command{.work = {backend::Fill{}}};

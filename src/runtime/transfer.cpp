@@ -26,7 +26,7 @@ using runtime::Timeline;
 
 constexpr std::size_t small_write = 64 * kib;
 constexpr std::size_t piece_size = 2 * mib;  // Stays in a core's cache between its two copies.
-constexpr std::size_t most_threads = 12;     // More than this gained nothing on PCIe 5.
+constexpr std::size_t most_threads = 12;     // Enough to fill PCIe 5.
 
 std::atomic<unsigned> thread_limit{0};
 

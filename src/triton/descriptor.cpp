@@ -1,4 +1,5 @@
 #include "runtime/command.hpp"
+#include "runtime/position.hpp"
 #include "stoker/triton.hpp"
 #include "support/error.hpp"
 #include "triton/values.hpp"
@@ -32,7 +33,7 @@ Argument descriptor(const Array& array, const DescriptorOptions& options) {
     description.shape[axis] = static_cast<std::int64_t>(size);
     description.strides[axis] = stride;
   }
-  if (runtime::start_of(array.buffer()) % alignment != 0) {
+  if (runtime::position_of(array.buffer()) % alignment != 0) {
     refuse("must start at a multiple of 16 bytes; pass its copy()");
   }
   return Argument::described(array.buffer(), array.dtype(),

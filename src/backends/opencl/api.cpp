@@ -1,5 +1,7 @@
 #include "backends/opencl/api.hpp"
 
+#include <algorithm>
+
 #include "support/error.hpp"
 #include "support/shared_library.hpp"
 
@@ -121,6 +123,21 @@ std::vector<cl_device_id> list_devices(cl_platform_id platform) {
   std::vector<cl_device_id> devices(count);
   check(api().clGetDeviceIDs(platform, types, count, devices.data(), nullptr), "listing devices");
   return devices;
+}
+
+std::string binary_of(cl_program program, cl_device_id device) {
+  const auto get = api().clGetProgramInfo;
+  const auto devices = query_list<cl_device_id>(get, program, CL_PROGRAM_DEVICES);
+  const auto sizes = query_list<std::size_t>(get, program, CL_PROGRAM_BINARY_SIZES);
+  std::vector<std::string> binaries;
+  std::vector<char*> targets;
+  binaries.reserve(sizes.size());
+  targets.reserve(sizes.size());
+  for (const std::size_t size : sizes) targets.push_back(binaries.emplace_back(size, '\0').data());
+  check(get(program, CL_PROGRAM_BINARIES, targets.size() * sizeof(char*),
+            static_cast<void*>(targets.data()), nullptr),
+        "reading a program's binary");
+  return binaries.at(std::ranges::find(devices, device) - devices.begin());
 }
 
 }  // namespace stoker::opencl

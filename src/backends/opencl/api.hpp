@@ -158,4 +158,7 @@ std::string query_text(Function function, Args... args) {
 std::vector<cl_platform_id> list_platforms();
 std::vector<cl_device_id> list_devices(cl_platform_id platform);
 
+/// A program lists every device of its context, but has a binary only for those it was built for.
+std::string binary_of(cl_program program, cl_device_id device);
+
 }  // namespace stoker::opencl

@@ -1,6 +1,5 @@
 #include "backends/opencl/module.hpp"
 
-#include <algorithm>
 #include <sstream>
 
 #include "backends/opencl/kernel.hpp"
@@ -19,22 +18,7 @@ class Program final : public backend::Module {
 
   const backend::ModuleInfo& info() const override { return info_; }
 
-  std::string binary() const override {
-    // A program has a binary for each device of its context, and an adopted one may have several.
-    const auto get = api().clGetProgramInfo;
-    const auto devices = query_list<cl_device_id>(get, program_.get(), CL_PROGRAM_DEVICES);
-    const auto sizes = query_list<std::size_t>(get, program_.get(), CL_PROGRAM_BINARY_SIZES);
-    const auto ours =
-        static_cast<std::size_t>(std::ranges::find(devices, context_.device) - devices.begin());
-    if (ours >= sizes.size()) return {};
-    std::string binary(sizes[ours], '\0');
-    std::vector<char*> targets(sizes.size(), nullptr);
-    targets[ours] = binary.data();
-    check(get(program_.get(), CL_PROGRAM_BINARIES, targets.size() * sizeof(char*),
-              static_cast<void*>(targets.data()), nullptr),
-          "reading a program's binary");
-    return binary;
-  }
+  std::string binary() const override { return binary_of(program_.get(), context_.device); }
 
   std::unique_ptr<backend::Kernel> kernel(const Signature& signature) override {
     return std::make_unique<Kernel>(context_, program_.get(), signature);
