@@ -6,7 +6,8 @@ target_compile_options(differential_runner PRIVATE -O1)
 function(stoker_add_differential_test name)
   add_test(NAME ${name} COMMAND ${STOKER_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
            ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+  # The longest tests, so they start first.
+  set_tests_properties(${name} PROPERTIES COST 100 ENVIRONMENT
     "STOKER_BIN_DIR=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};${ARGN}")
 endfunction()
 

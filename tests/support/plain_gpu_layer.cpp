@@ -32,11 +32,12 @@ cl_int device_info(cl_device_id device, cl_device_info name, std::size_t room, v
   const auto give = [&](const auto& value) { return answer(value, room, to, size); };
   switch (name) {
     case CL_DEVICE_TYPE: return give(cl_device_type{CL_DEVICE_TYPE_GPU});
-    case CL_DEVICE_VERSION: return give("OpenCL 1.2 plain GPU");
 #ifdef STOKER_BUFFER_SVM
+    case CL_DEVICE_VERSION: return give("OpenCL 3.0 plain GPU");
     case CL_DEVICE_SVM_CAPABILITIES:
       return give(cl_bitfield{CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER});
 #else
+    case CL_DEVICE_VERSION: return give("OpenCL 1.2 plain GPU");
     case CL_DEVICE_SVM_CAPABILITIES: return CL_INVALID_VALUE;
 #endif
     case CL_DEVICE_HOST_UNIFIED_MEMORY: return give(cl_bool{CL_FALSE});

@@ -148,8 +148,8 @@ std::vector<backend::DriverAndDevices> discover() {
   }
   if (drivers.empty()) {
     fail(ErrorCode::unsupported,
-         "no Level Zero driver has a device; for an Intel GPU on Debian: apt install "
-         "libze-intel-gpu1 intel-opencl-icd. With none, `stoker ze PROGRAM` gives a program the "
+         "no Level Zero driver has a device; for an Intel GPU on Debian 12: apt install "
+         "intel-opencl-icd. With none, `stoker ze PROGRAM` gives a program the "
          "OpenCL devices that take SPIR-V");
   }
   return drivers;

@@ -9,9 +9,9 @@ namespace stoker::opencl {
 namespace {
 
 Api load_api() {
-  const SharedLibrary library(
-      {"libOpenCL.so.1"},
-      "install an OpenCL driver (for the CPU on Debian: apt install pocl-opencl-icd)");
+  const SharedLibrary library({"libOpenCL.so.1"},
+                              "install an OpenCL driver (for the CPU on Debian: apt install "
+                              "ocl-icd-libopencl1 pocl-opencl-icd)");
   Api table;
 #define STOKER_LOAD(name) library.load(table.name, #name);
   STOKER_OPENCL_1_2_FUNCTIONS(STOKER_LOAD)
