@@ -105,6 +105,11 @@ class Module : public Object {
   virtual std::unique_ptr<Kernel> kernel(const Signature& signature) = 0;
 };
 
+struct ClockState {
+  unsigned mhz = 0;                       ///< 0 where the driver does not tell.
+  std::vector<std::string> throttling{};  ///< As Timing::throttling.
+};
+
 /// It opens its context on first use, so that listing devices is cheap, and is never destroyed.
 class Device : public Object {
  public:
@@ -136,6 +141,8 @@ class Device : public Object {
   /// If so, this is called at exit once the runtime has released all that it keeps.
   virtual void close() {}
   virtual std::optional<std::size_t> free_memory() { return std::nullopt; }
+  /// As it is now.
+  virtual ClockState clock() { return {}; }
   /// Whether kernels are known to reach an address that the runtime does not track.
   virtual bool can_reach(const void* /*address*/) { return false; }
   /// Whether this device's queues can copy the other's memory and wait for its events.

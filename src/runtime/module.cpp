@@ -1,6 +1,7 @@
 #include "stoker/module.hpp"
 
 #include "runtime/access.hpp"
+#include "runtime/compile_time.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/module_cache.hpp"
 #include "runtime/module_state.hpp"
@@ -19,6 +20,12 @@ Kernel kernel_at(const std::shared_ptr<runtime::ModuleState>& module, std::size_
       std::shared_ptr<runtime::KernelState>(module, &module->kernel(index)));
 }
 
+std::unique_ptr<backend::Kernel> load_kernel(runtime::ModuleState& module,
+                                             const Signature& signature) {
+  const runtime::Compiling compiling;
+  return module.native->kernel(signature);
+}
+
 std::string kernel_names(const std::vector<Signature>& signatures) {
   return signatures.empty() ? "none" : join(signatures, ", ", &Signature::name);
 }
@@ -28,7 +35,7 @@ std::string kernel_names(const std::vector<Signature>& signatures) {
 runtime::KernelState::KernelState(ModuleState& owner, const Signature& its_signature)
     : module(&owner),
       signature(&its_signature),
-      native(owner.native->kernel(its_signature)),
+      native(load_kernel(owner, its_signature)),
       properties(native->properties()) {
   if (const Extent& required = signature->required_block) {
     properties.max_group_size = properties.suggested_group_size = required.volume();
@@ -83,6 +90,7 @@ Module build_module(const Device& device, const Source& source, const BuildOptio
     fail(ErrorCode::unsupported, "cannot build '{}': it is {}, which {} does not take",
          source.path.string(), name_of(source.language), device.id());
   }
+  const runtime::Compiling compiling;
   return Access::handle<Module>(
       runtime::cached_module(Access::state(device), formats::prepare(source, options)));
 }
