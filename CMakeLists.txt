@@ -2,14 +2,22 @@ cmake_minimum_required(VERSION 3.25)
 project(stoker VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Runs compute kernels on any device")
 
-option(STOKER_BUILD_CLI "Build the stoker command" ON)
+option(STOKER_BUILD_CLI "Build the stoker command" ${PROJECT_IS_TOP_LEVEL})
 option(STOKER_BUILD_TESTS "Build the tests and examples" OFF)
 option(STOKER_BUILD_BENCH "Build the races against other libraries" OFF)
+option(STOKER_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(STOKER_WITH_LEVEL_ZERO "Build the Level Zero back end" ON)
 option(STOKER_WITH_CUDA "Build the CUDA back end if cuda.h is found" ON)
 option(STOKER_REQUIRE_ALL_BACKENDS "Fail if a back end's headers are missing" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+# What follows holds in Stoker's folders alone, so a parent project keeps its own settings.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -18,13 +26,18 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow)
+# New Clangs blame the caller of std::stable_sort for what libstdc++ 12 uses inside it.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
-include(GNUInstallDirs)
+if(STOKER_INSTALL)
+  # It fills the cache, and so would move the files that a parent project installs.
+  include(GNUInstallDirs)
+endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 
 add_subdirectory(src)
-if(LEVEL_ZERO_INCLUDE_DIR)
+if(LEVEL_ZERO_INCLUDE_DIR AND (PROJECT_IS_TOP_LEVEL OR STOKER_BUILD_CLI))
   add_subdirectory(ze_driver)
 endif()
 if(STOKER_BUILD_CLI)
@@ -38,5 +51,6 @@ endif()
 if(STOKER_BUILD_BENCH)
   add_subdirectory(bench)
 endif()
-
-include(cmake/Install.cmake)
+if(STOKER_INSTALL)
+  include(cmake/Install.cmake)
+endif()

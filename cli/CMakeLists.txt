@@ -1,5 +1,3 @@
-find_package(CLI11 2.1 REQUIRED)
-
 add_executable(stoker_cli
   apply.cpp check.cpp devices.cpp inspect.cpp json.cpp kernel_arguments.cpp main.cpp numbers.cpp
   run.cpp shared.cpp ze.cpp)
@@ -9,10 +7,12 @@ target_compile_definitions(stoker_cli PRIVATE STOKER_VERSION="${PROJECT_VERSION}
 # These two run once and are slow to optimise.
 set_source_files_properties(json.cpp main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(to_library ../lib)
+if(STOKER_INSTALL)
+  file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+endif()
 set_target_properties(stoker_cli PROPERTIES OUTPUT_NAME stoker INSTALL_RPATH $ORIGIN/${to_library})
 target_compile_definitions(stoker_cli PRIVATE STOKER_BIN_TO_LIB="${to_library}")
 if(TARGET ze_stoker)
   add_dependencies(stoker_cli ze_stoker)
 endif()
-install(TARGETS stoker_cli)

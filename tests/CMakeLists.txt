@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 add_library(stoker_test_support OBJECT
   support/arrays.cpp support/conformance.cpp support/testing.cpp)
 target_include_directories(stoker_test_support PUBLIC .)
-target_link_libraries(stoker_test_support PUBLIC stoker stoker_internal GTest::gtest)
+target_link_libraries(stoker_test_support PUBLIC stoker_static stoker_internal GTest::gtest)
 target_compile_definitions(stoker_test_support PUBLIC STOKER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Tests are long and run briefly, so optimising them only slows the build.
 target_compile_options(stoker_test_support PUBLIC -O1)

@@ -12,5 +12,3 @@ target_compile_definitions(ze_stoker PRIVATE
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(ze_stoker PRIVATE LINKER:--version-script=${exports},--gc-sections,-z,nodelete)
 set_target_properties(ze_stoker PROPERTIES LINK_DEPENDS ${exports})
-
-install(TARGETS ze_stoker LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

@@ -12,6 +12,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 /// Local memory of this many bytes, for a `__local` pointer parameter.
 struct Local {
   std::size_t size = 0;
@@ -83,5 +85,7 @@ inline Argument read_only(Argument argument) {
   argument.read_only_ = true;
   return argument;
 }
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

@@ -12,6 +12,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 /// Python's `start:stop:step`. Negative indices count from the end, and those past it are clipped.
 struct Slice {
   std::optional<std::ptrdiff_t> start{};
@@ -139,5 +141,7 @@ template <std::ranges::contiguous_range Range>
 Array asarray(const Device& device, const Range& values) {
   return asarray(device, values, {std::ranges::size(values)});
 }
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

@@ -15,6 +15,8 @@ struct Allocation;
 struct Access;
 }  // namespace runtime
 
+#pragma GCC visibility push(default)
+
 /// A range of bytes in an allocation. It is a handle: copies and sub-buffers share the memory,
 /// which lives until the last of them is gone and the work that uses it is done.
 ///
@@ -70,5 +72,7 @@ class Buffer {
   std::size_t offset_ = 0;
   std::size_t size_ = 0;
 };
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

@@ -11,6 +11,8 @@ namespace runtime {
 class ListState;
 }  // namespace runtime
 
+#pragma GCC visibility push(default)
+
 struct CaptureOptions {
   /// Only the list's barriers and events order its commands, which may then overlap.
   bool unordered = false;
@@ -38,5 +40,7 @@ class CommandList {
 
   std::shared_ptr<runtime::ListState> state_;
 };
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

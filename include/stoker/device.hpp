@@ -20,6 +20,8 @@ namespace runtime {
 class DeviceState;
 }  // namespace runtime
 
+#pragma GCC visibility push(default)
+
 struct QueueOptions {
   /// Every submission returns only when its work is done.
   bool synchronous = false;
@@ -102,6 +104,8 @@ void synchronize();
 
 /// Limits the threads that one large transfer uses, the caller's included. 0 restores the default.
 void set_thread_limit(unsigned threads);
+
+#pragma GCC visibility pop
 
 }  // namespace stoker
 

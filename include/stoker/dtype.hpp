@@ -9,6 +9,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 enum class DType : std::uint8_t {
   boolean,
   int8,
@@ -82,5 +84,7 @@ concept Element = find_dtype<T>().has_value();
 
 template <Element T>
 inline constexpr DType dtype_of = *find_dtype<T>();
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

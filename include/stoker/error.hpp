@@ -5,6 +5,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 enum class ErrorCode {
   bad_input,      ///< A file, argument or shape that the caller must change.
   out_of_memory,  ///< The device, or the pool's cap, has no room.
@@ -25,5 +27,7 @@ class Error : public std::runtime_error {
  private:
   ErrorCode code_;
 };
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

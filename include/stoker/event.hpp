@@ -11,6 +11,8 @@ class Marker;
 struct Access;
 }  // namespace runtime
 
+#pragma GCC visibility push(default)
+
 /// A point in a queue, done when all the work before it is. Any queue of any device can wait for
 /// it. Copies share the event.
 class Event {
@@ -46,5 +48,7 @@ class HostEvent : public Event {
  private:
   std::shared_ptr<void> signal_when_dropped_;
 };
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

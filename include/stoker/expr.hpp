@@ -19,6 +19,8 @@ namespace ops {
 struct ExprNode;
 }  // namespace ops
 
+#pragma GCC visibility push(default)
+
 /// A graph of element-wise operations on numbered inputs. It has no device, shape or type until a
 /// Fused applies it. It cannot change, and copies share it. ops.hpp has its functions and
 /// operators.
@@ -122,5 +124,7 @@ template <class Function>
 auto fuse(const Function& function) {
   return detail::trace(function, std::make_index_sequence<1>{});
 }
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

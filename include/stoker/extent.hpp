@@ -8,6 +8,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 /// A size in one to three dimensions, such as `{n}` or `{columns, rows}`. `{}` means "not given".
 class Extent {
  public:
@@ -47,5 +49,7 @@ class Extent {
 
 /// "256" or "16 x 16".
 std::string to_string(const Extent& extent);
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

@@ -9,6 +9,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 /// How to run a kernel. Give either `grid` or `global`; a size of 0 runs nothing.
 struct Launch {
   /// The number of groups. It needs `block`, unless the kernel fixes its own.
@@ -36,5 +38,7 @@ struct Launch {
   /// The kernel is right only for this grid and these arguments, so a list refuses to set others.
   bool specialised = false;
 };
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

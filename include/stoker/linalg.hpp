@@ -14,6 +14,8 @@ struct PreparedMatrix;
 class Matmul;
 }  // namespace ops
 
+#pragma GCC visibility push(default)
+
 /// Which operand of a product.
 enum class Side { left, right };
 
@@ -66,5 +68,7 @@ Array matrix_transpose(const Array& x, const Options& options = {});
 /// square matrix keeps its strides. Any other goes through a temporary; if there are gaps between
 /// its lines, `options.out` must say where in that memory the result goes.
 Array transpose_in_place(const Array& x, const Options& options = {});
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

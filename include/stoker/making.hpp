@@ -8,6 +8,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 /// Sets every element of a view. The value must be in the range of an integer type.
 void fill(const Array& x, const Scalar& value, const Options& options = {});
 inline void clear(const Array& x, const Options& options = {}) { fill(x, 0, options); }
@@ -40,5 +42,7 @@ Array uniform(const Device& device, const Shape& shape, std::uint64_t seed,
 /// The same with mean 0 and variance 1. Devices agree to rounding.
 Array normal(const Device& device, const Shape& shape, std::uint64_t seed,
              DType dtype = DType::float32, const Options& options = {});
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

@@ -4,6 +4,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 enum class MemoryKind {
   device,  ///< Fastest for kernels. The host reaches it by copying.
   host,    ///< Pinned host memory, which kernels and copies reach over the bus.
@@ -40,5 +42,7 @@ struct NativeDevice {
 
   bool operator==(const NativeDevice&) const = default;
 };
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

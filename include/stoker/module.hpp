@@ -17,6 +17,8 @@ class ModuleState;
 struct KernelState;
 }  // namespace runtime
 
+#pragma GCC visibility push(default)
+
 /// A kernel on one device. It keeps its module alive and holds no arguments, so threads can share
 /// it.
 class Kernel {
@@ -65,5 +67,7 @@ struct CacheStatistics {
 
 /// How this process's modules were obtained.
 CacheStatistics cache_statistics();
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

@@ -9,6 +9,8 @@ namespace stoker {
 
 class OutputFile;
 
+#pragma GCC visibility push(default)
+
 /// Reads a .npy file or pipe a piece at a time. The array is contiguous whatever the file's order.
 Array load_npy(const Device& device, const std::filesystem::path& path);
 
@@ -34,5 +36,7 @@ class NpyOutput {
   std::unique_ptr<OutputFile> file_;
   bool written_ = false;
 };
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

@@ -14,6 +14,12 @@
 
 namespace stoker {
 
+namespace ops {
+class Evaluator;
+}  // namespace ops
+
+#pragma GCC visibility push(default)
+
 template <class T>
 concept Number = std::is_arithmetic_v<T>;
 
@@ -132,10 +138,6 @@ enum class TypeRule {
   own,         ///< It is not element-wise, and says for itself.
 };
 
-namespace ops {
-class Evaluator;
-}  // namespace ops
-
 /// A row of the table of operations.
 struct Operation {
   std::string_view name;  ///< NumPy's.
@@ -167,5 +169,7 @@ std::span<const Operation> operations();
 /// Finds one by its name, or by another that NumPy has for it, such as "arccos". Throws, with the
 /// names there are, for an unknown one.
 const Operation& operation(std::string_view name);
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

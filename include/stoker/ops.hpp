@@ -92,6 +92,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 #define STOKER_FUNCTIONS_1(name)                             \
   Array name(const Operand& x, const Options& options = {}); \
   Expr name(const Expr& x);
@@ -163,5 +165,7 @@ STOKER_PREFIX(~, bitwise_invert)
 inline Expr operator&&(const Expr& x, const Expr& y) { return logical_and(x, y); }
 inline Expr operator||(const Expr& x, const Expr& y) { return logical_or(x, y); }
 inline Expr operator!(const Expr& x) { return logical_not(x); }
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

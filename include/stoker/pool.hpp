@@ -8,6 +8,8 @@ namespace runtime {
 class MemoryPool;
 }  // namespace runtime
 
+#pragma GCC visibility push(default)
+
 struct PoolStatistics {
   std::size_t used_bytes = 0;    ///< In live buffers.
   std::size_t cached_bytes = 0;  ///< Released, and kept for reuse.
@@ -37,5 +39,7 @@ class Pool {
 
   runtime::MemoryPool* pool_;
 };
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

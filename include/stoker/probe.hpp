@@ -14,6 +14,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 /// One hardware thread's run: a warp, an Intel EU's thread, or a group on a CPU core.
 struct ProbeRecord {
   std::uint32_t unit = 0;  ///< An index into ProbeResult::units.
@@ -88,5 +90,7 @@ ProbeResult probe(const Queue& queue, const Kernel& kernel, const Launch& launch
 
 /// A few lines for people: samples, durations, the units at each level, and the imbalance.
 std::string to_string(const ProbeResult& result);
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

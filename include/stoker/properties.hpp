@@ -10,6 +10,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 /// In the order that best_device() prefers.
 enum class DeviceType { gpu, accelerator, cpu };
 
@@ -69,5 +71,7 @@ struct KernelProperties {
   std::size_t max_group_size = 0;
   std::size_t suggested_group_size = 0;
 };
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

@@ -11,6 +11,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 /// The elements at `indices` along `options.axis`, or with no axis those of the flattened array.
 /// An index out of range gives 0.
 Array take(const Array& x, const Array& indices, const Options& options = {});
@@ -44,5 +46,7 @@ Array concatenate(const std::vector<Array>& arrays, const Options& options = {})
 Array sort(const Array& x, const Options& options = {});
 /// The int64 indices that sort() would take.
 Array argsort(const Array& x, const Options& options = {});
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

@@ -20,6 +20,8 @@ namespace runtime {
 class Timeline;
 }  // namespace runtime
 
+#pragma GCC visibility push(default)
+
 template <class Range>
 concept PlainRange = std::ranges::contiguous_range<Range> &&
                      std::is_trivially_copyable_v<std::ranges::range_value_t<Range>>;
@@ -132,5 +134,7 @@ class Queue {
 
   std::shared_ptr<runtime::Timeline> timeline_;
 };
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

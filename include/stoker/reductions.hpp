@@ -26,6 +26,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 // stddev is NumPy's `std`, which is also its name in the table. Over several axes, argmin and
 // argmax count in C order among those axes.
 #define STOKER_REDUCTION(name, attributes)                 \
@@ -42,5 +44,7 @@ Array contains(const Array& x, const Operand& value, const Options& options = {}
 Array softmax(const Array& x, const Options& options = {});
 /// Its logarithm, which stays finite where softmax underflows.
 Array log_softmax(const Array& x, const Options& options = {});
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

@@ -9,6 +9,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 inline constexpr std::size_t max_rank = 8;
 
 namespace detail {
@@ -64,5 +66,7 @@ using Axes = PerAxis<int>;
 /// As NumPy writes it: "(3, 4)", "(5,)" or "()".
 template <class T>
 std::string to_string(const PerAxis<T>& values);
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

@@ -12,6 +12,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 enum class ParameterKind {
   pointer,  ///< To global or constant memory. `dtype` is the element's, where known.
   local,    ///< To local memory, which the launch sizes.
@@ -52,5 +54,7 @@ std::string to_string(const Signature& signature);
 /// Lists the kernels in a source or binary, with no device and no compiler. For source text these
 /// are the declarations as written; Module::signatures gives what a compiler made of them.
 std::vector<Signature> inspect(const Source& source, const BuildOptions& options = {});
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

@@ -8,6 +8,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 enum class Language { opencl_c, cuda, ptx, cubin, spirv };
 
 /// "OpenCL C", "CUDA C++", "PTX", "cubin" or "SPIR-V".
@@ -34,5 +36,7 @@ struct BuildOptions {
   /// Headers in memory, by the name that `#include` gives. They are found before any file.
   std::map<std::string, std::string> headers{};
 };
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

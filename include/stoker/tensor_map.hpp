@@ -10,6 +10,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 /// A tiled view of a buffer for NVIDIA's tensor memory accelerator. Axes are listed innermost
 /// first.
 struct TensorLayout {
@@ -35,5 +37,7 @@ struct alignas(64) TensorMap {
 
 /// Needs DeviceProperties::tensor_maps.
 TensorMap make_tensor_map(const Buffer& buffer, const TensorLayout& layout);
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

@@ -11,6 +11,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 /// Repeated measurements of one thing. Times are in seconds; with no samples all is 0.
 struct Samples {
   Samples() = default;
@@ -103,5 +105,7 @@ class Timer {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

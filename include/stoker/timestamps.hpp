@@ -8,6 +8,8 @@
 
 namespace stoker {
 
+#pragma GCC visibility push(default)
+
 /// The bytes that a launch writes to Launch::timestamps: four 64-bit counts of the device's own
 /// ticks, which are the global start and end and then the context start and end.
 inline constexpr std::size_t timestamps_size = 32;
@@ -26,5 +28,7 @@ struct KernelTimes {
 /// wrap, as often as every few minutes: a duration is right if the kernel ran for less than one
 /// period, and a start if it is read within one.
 std::vector<KernelTimes> read_timestamps(const Buffer& records);
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

@@ -13,6 +13,8 @@ namespace runtime {
 class TraceLog;
 }  // namespace runtime
 
+#pragma GCC visibility push(default)
+
 struct TraceOptions {
   /// The trace keeps the latest spans, at under 400 bytes each, and counts those that it drops.
   std::size_t max_spans = 250'000;
@@ -50,5 +52,7 @@ class TraceSpan {
   std::string name_;
   std::int64_t start_ = 0;
 };
+
+#pragma GCC visibility pop
 
 }  // namespace stoker

@@ -16,6 +16,8 @@ namespace stoker::triton {
 
 class KernelState;
 
+#pragma GCC visibility push(default)
+
 struct LoadOptions {
   /// Keeps only the variants with these Variant::constants, or with this "target".
   std::map<std::string, std::string> constants{};
@@ -69,5 +71,7 @@ struct DescriptorOptions {
 /// has one to five axes, the last contiguous. Its start and other strides are multiples of 16
 /// bytes.
 Argument descriptor(const Array& array, const DescriptorOptions& options = {});
+
+#pragma GCC visibility pop
 
 }  // namespace stoker::triton
