@@ -33,6 +33,9 @@ INLINE State reduce_block(const Layout* layout, const long* start, long column, 
   const VALUES(PART) nothing = SPLAT(COMPUTED(PART), (COMPUTED(PART))(IDENTITY));
   VALUES(PART) part = nothing;
   VECTOR(SIGNED(PART)) best_step = SPLAT(SIGNED(PART), 0);
+#if IS_SCALED
+  Exponents exponent = EXPONENTS(0);
+#endif
   SEVERAL_LOADS_AT_ONCE for (int step = 0; step < steps; ++step) {
     FOR_INPUTS(READ)
     COMPUTE
@@ -43,6 +46,8 @@ INLINE State reduce_block(const Layout* layout, const long* start, long column, 
 #endif
 #if KIND == SQUARES
     value = (value - centre) * (value - centre);
+#elif IS_SCALED
+    value = take_exponent(value, &exponent);
 #endif
 #if FINDS_POSITION
     const VECTOR(SIGNED(PART)) here = SPLAT(SIGNED(PART), (SIGNED(PART))step);
@@ -61,6 +66,8 @@ INLINE State reduce_block(const Layout* layout, const long* start, long column, 
       CONVERT(long, best_step) * apart + first + CONVERT(long, lane_numbers()) * (long)!ACROSS;
   state.extra =
       WHERE(INT64, lane_numbers() < count, start[POSITIONS] + along * stride, state.extra);
+#elif IS_SCALED
+  state.extra = WHERE(INT64, lane_numbers() < count, CONVERT(long, exponent), state.extra);
 #endif
   return state;
 }

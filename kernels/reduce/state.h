@@ -15,15 +15,19 @@
 #define FINDS_LEAST (KIND == LEAST || KIND == FIRST_LEAST)
 #define FINDS_POSITION (KIND >= FIRST_LEAST)
 #define IS_COMPENSATED (IS_SUM && IS_FLOAT(TOTAL))
+#define IS_SCALED (KIND == PRODUCT && IS_FLOAT(TOTAL))
 
 typedef COMPUTED(TOTAL) Total;
 typedef VALUES(TOTAL) Totals;
 typedef STORED(OUTPUT) Output;
 
-// Beside its value, a state has a position, or what rounding has taken from a sum.
+// Beside its value, a state has a position, an exponent, or what rounding has taken from a sum.
 #if FINDS_POSITION
 #define EXTRA long
 #define NO_EXTRA LONG_MAX
+#elif IS_SCALED
+#define EXTRA long
+#define NO_EXTRA 0
 #else
 #define EXTRA COMPUTED(TOTAL)
 #define NO_EXTRA 0
@@ -52,6 +56,10 @@ typedef struct {
 #define WHERE(type, mask, then, otherwise) ((mask) ? (then) : (otherwise))
 #else
 #define WHERE(type, mask, then, otherwise) select(otherwise, then, CONVERT(SIGNED(type), mask))
+#endif
+
+#if IS_SCALED
+#include "reduce/scaled.h"
 #endif
 
 #if FINDS_LEAST
@@ -96,6 +104,10 @@ INLINE State merge(State a, State b) {
   const Totals folded = sum + error;
   a.value = WHERE(TOTAL, folded == folded, folded, sum);
   a.extra = WHERE(TOTAL, folded - folded == (Total)0, error - (folded - sum), (Totals)((Total)0));
+#elif IS_SCALED
+  Exponents taken = EXPONENTS(0);
+  a.value = take_exponent(a.value * b.value, &taken);
+  a.extra = a.extra + b.extra + CONVERT(long, taken);
 #elif FINDS_POSITION
   const VECTOR(long) wins = CONVERT(long, DISPLACES(b.value, a.value));
   const VECTOR(long) loses = CONVERT(long, DISPLACES(a.value, b.value));
@@ -167,6 +179,8 @@ INLINE void write_result(State state, global Output* to, long step, int count, T
 #if IS_COMPENSATED
   if (divisor != 1) state.value /= divisor;
   if (root) state.value = sqrt(state.value);
+#elif IS_SCALED
+  state.value = with_exponent(state.value, state.extra);
 #endif
   const VECTOR(STORED(OUTPUT)) result = ENCODE(OUTPUT, CAST(TOTAL, OUTPUT, state.value));
 #endif

@@ -11,6 +11,7 @@ from cases import (
     LONG,
     assert_matches,
     edge_values,
+    finfo,
     is_float,
     precise,
     random_shape,
@@ -114,6 +115,51 @@ def test_attributes(stoker, random):
     run(stoker, "mean", x, dtype=np.float32)
     for ddof in (1, 500, 600):
         run(stoker, "std", x.astype(np.float32), ddof=ddof)
+
+
+@pytest.mark.parametrize("dtype", FLOATS if LONG else FLOATS[-2:], ids=str)
+def test_only_the_result_of_a_product_overflows(stoker, dtype):
+    info = finfo(dtype)
+    least, top = float(info.smallest_subnormal), 2.0 ** (info.maxexp - 1)
+    for factors, product in [
+        (np.arange(1000), 0),
+        (np.tile([8, 0.125], 150_000), 1),
+        (np.repeat([least, top, 1 / (least * top), -3], [64, 64, 64, 1]), -3),
+        ([top, top, least, 1 / top, 1 / top, 3], 3 * least),
+        ([top, 1.5, 1], 1.5 * top),
+        ([top, -2], -np.inf),
+        ([least] * 99 + [-1], -0.0),
+        ([least] * 99 + [np.inf], np.inf),
+        ([0, 1, np.inf], np.nan),
+    ]:
+        got = stoker.apply("prod", np.array(factors, np.float64).astype(dtype))
+        assert_matches(got, np.array(product, np.float64).astype(dtype), zeros=True)
+    if LONG or dtype == np.float32:
+        columns = np.repeat([8, 0.125], 3000 * 21).reshape(-1, 21).astype(dtype)
+        assert_matches(stoker.apply("prod", columns, axis=0), np.ones(21, dtype))
+
+
+def test_a_wider_output_sets_the_type(stoker):
+    halves = np.resize(np.float16([0, 1000]), 70_000)
+    for name, x, wide in [
+        ("sum", halves, np.float32),
+        ("var", halves, np.float32),
+        ("mean", np.float32([2**24, 1]), np.float64),
+        ("prod", np.full(4, 2**62), np.float64),
+    ]:
+        out = np.zeros((), wide)
+        check(stoker.apply(name, x, out=out), name, x, dtype=wide)
+    sums = stoker.apply("cumsum", np.ones(70_000, np.float16), out=np.zeros(70_000, np.float32))
+    assert_matches(sums, np.arange(1, 70_001, dtype=np.float32))
+
+
+def test_a_0d_array_takes_one_axis(stoker):
+    x = np.array(3, np.float32)
+    for axis in (0, -1):
+        run(stoker, "sum", x, axis=axis)
+        assert_matches(stoker.apply("cumsum", x, axis=axis), np.cumsum(x, axis))
+    with pytest.raises(StokerError, match=r"sum: .*\(\) has no axis 1"):
+        stoker.apply("sum", x, axis=1)
 
 
 def test_empty(stoker):

@@ -101,6 +101,9 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
     options.macros.emplace("REAL", "float");
     options.headers.emplace("program.h", sample_program());
     units.push_back(sk::formats::prepare({.code = code, .path = file}, options));
+    if (file != "reduce/reduce.cl") continue;
+    options.macros["KIND"] = "2";  // A product of floats has code of its own.
+    units.push_back(sk::formats::prepare({.code = code, .path = file}, options));
   }
   return units;
 }

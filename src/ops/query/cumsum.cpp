@@ -65,9 +65,10 @@ void running_sums(const Queue& queue, const Array& x, const Array& y, std::size_
 Array cumsum(const Array& x, const Options& options) {
   const std::array<Operand, 1> operands{x};
   const ops::Call call("cumsum", operands, options);
-  const Shape shape = options.axis ? x.shape() : Shape{x.size()};
+  const Shape shape = options.axis && x.rank() != 0 ? x.shape() : Shape{x.size()};
   const std::size_t axis = ops::single_axis("cumsum", options.axis.value_or(0), shape);
-  const DType dtype = options.dtype.value_or(ops::sum_type(x.dtype()));
+  const DType dtype = options.dtype.value_or(
+      ops::float_for_output(x.dtype(), options.out).value_or(ops::sum_type(x.dtype())));
   for (const DType type : {x.dtype(), dtype}) ops::check_device_has("cumsum", type, call.device());
   return call.run(shape, dtype, can_write_densely(call, dtype, operands), [&](const Array& y) {
     ops::running_sums(call.queue(), ops::dense(call.queue(), x).reshape(shape), y, axis);

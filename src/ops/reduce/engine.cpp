@@ -39,7 +39,7 @@ class Reducer {
   void run() {
     const std::size_t states = combines() ? result_.size() * plan_.division.segments : 0;
     values_ = scratch(states * size_of(types_.total));
-    extras_ = scratch(states * size_of(finds_position_ ? DType::int64 : types_.total));
+    extras_ = scratch(states * sizeof(std::int64_t));  // The widest that any kind has.
     const Kernel& kernel = first_kernel();
     const std::vector<Argument> arguments = first_arguments();
     if (plan_.decides) {

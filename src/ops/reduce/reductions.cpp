@@ -21,6 +21,8 @@ enum class Which : std::size_t { STOKER_REDUCTIONS(STOKER_NAME) };
 AxisSet reduced_axes(std::string_view name, const Options& options, const Shape& shape) {
   AxisSet axes;
   if (!options.axis) return axes.set();
+  // NumPy lets one axis of a 0-d array pass, as if it had the shape (1,).
+  if (shape.size() == 0 && (options.axis == Axes{0} || options.axis == Axes{-1})) return axes;
   for (const int axis : *options.axis) axes.set(checked_axis(name, axis, shape));
   if (axes.count() != options.axis->size()) {
     bad_input("{}: the axes {} repeat one of the shape {}; name each once", name,
@@ -36,7 +38,8 @@ struct Recipe {
 };
 
 DType mean_type(std::string_view name, DType type, const Options& options) {
-  const DType mean = options.dtype.value_or(is_float(type) ? type : DType::float64);
+  const DType own = is_float(type) ? type : DType::float64;
+  const DType mean = options.dtype.value_or(float_for_output(own, options.out).value_or(own));
   if (!is_float(mean)) bad_input("{}: the dtype {} is no float; give one", name, name_of(mean));
   return mean;
 }
@@ -45,9 +48,11 @@ Recipe recipe_for(Which which, std::string_view name, DType type, double count,
                   const Options& options) {
   switch (which) {
     case Which::sum:
-    case Which::prod:
-      return {{which == Which::sum ? Kind::sum : Kind::product, options.dtype.value_or(type)},
-              options.dtype.value_or(sum_type(type))};
+    case Which::prod: {
+      const auto chosen = options.dtype ? options.dtype : float_for_output(type, options.out);
+      return {{which == Which::sum ? Kind::sum : Kind::product, chosen.value_or(type)},
+              chosen.value_or(sum_type(type))};
+    }
     case Which::mean: {
       const DType mean = mean_type(name, type, options);
       return {{Kind::sum, mean, count}, mean};
