@@ -10,12 +10,13 @@ import numpy as np
 
 @dataclass
 class Data:
-    """A random array: unit normal, or integers from 0 up to `below`, or half true."""
+    """A random array: unit normal, uniform `within` a range, integers `below`, or half true."""
 
     shape: tuple[int, ...]
     dtype: str = "float32"
     below: int | None = None
     positive: bool = False
+    within: tuple[float, float] | None = None
 
     @property
     def size(self) -> int:
@@ -133,6 +134,11 @@ def transpose_race(name: str, data: Callable[[int], Data]) -> Race:
     )
 
 
+DOMAINS = {
+    "exp exp2 expm1 sin cos atan sinh cosh tanh asinh cbrt": (-4, 4),
+    "sqrt log log2 log10 log1p acosh": (1, 100),
+    "tan asin acos atanh": (-0.99, 0.99),
+}
 GENERATOR = np.random.default_rng()
 
 # fmt: off
@@ -163,12 +169,12 @@ RACES = [
     function("divide", 2),
     function("maximum", 2),
     function("floor_divide", 2, "int32", below=1000, positive=True),
-    function("sqrt", positive=True),
-    function("exp"),
-    function("log", positive=True),
-    function("sin"),
-    function("tanh"),
-    function("pow", 2, positive=True),
+    function("negative", 1, "int8", below=100),
+    *(function(name, 1, dtype, within=domain)
+      for dtype in ("float32", "float64", "float16")
+      for names, domain in DOMAINS.items() for name in names.split()),
+    *(function(name, 2, dtype, positive=True)
+      for dtype in ("float32", "float64") for name in ("pow", "atan2", "hypot")),
     Race("elementwise", "less", "less", lambda n: [Data((n,)), 0.5],
          np.less, lambda t, x, y: x < y, 5),
     Race("elementwise", "where", "where", lambda n: [Data((n,), "bool"), Data((n,)), Data((n,))],

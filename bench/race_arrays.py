@@ -31,6 +31,8 @@ def pattern(data: Data, random: np.random.Generator) -> Any:
     count = min(PERIOD, data.size)
     if data.below is not None:
         return random.integers(int(data.positive), data.below, count).astype(data.dtype)
+    if data.within is not None:
+        return random.uniform(*data.within, count).astype(data.dtype)
     if data.dtype == "bool":
         return random.random(count) < 0.5
     values = random.standard_normal(count)

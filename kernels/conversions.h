@@ -62,19 +62,39 @@
   BY_KIND(from)(, NEGATIVE_PART(n, from, value), NEGATIVE_PART(n, from, value))
 
 // vload_half and vstore_half need no cl_khr_fp16. NVIDIA's drop the sign of NaN, so it is put back.
+#define DEFINE_HALVES(n, Halves, Words, Floats)                                     \
+  INLINE Floats JOIN(decode_half, n)(Halves bits) {                                 \
+    const Floats x = WITH_LANES(n, vload_half)(0, (const half*)&bits);              \
+    const Words sign = (CONVERT_LANES(n, uint, bits) << 16) & 0x80000000u;          \
+    return AS_LANES(n, float, AS_LANES(n, uint, x) | sign);                         \
+  }                                                                                 \
+  INLINE Halves JOIN(encode_half, n)(Floats x) {                                    \
+    Halves bits;                                                                    \
+    WITH_LANES(n, vstore_half)(x, 0, (half*)&bits);                                 \
+    return bits | CONVERT_LANES(n, ushort, (AS_LANES(n, uint, x) >> 16) & 0x8000u); \
+  }
+
+// One instruction each, where PoCL's take a dozen. A cast would let LLVM compare 16-bit floats,
+// which it does lane by lane.
+#if NATIVE_CPU && defined(__F16C__) && (WIDTH == 8 || (WIDTH == 16 && defined(__AVX512F__)))
+#define DEFINE_VECTOR_HALVES(n, Halves, Words, Floats)     \
+  INLINE Floats JOIN(decode_half, n)(Halves bits) {        \
+    Floats x;                                              \
+    __asm__("vcvtph2ps %1, %0" : "=x"(x) : "x"(bits));     \
+    return x;                                              \
+  }                                                        \
+  INLINE Halves JOIN(encode_half, n)(Floats x) {           \
+    Halves bits;                                           \
+    __asm__("vcvtps2ph $0, %1, %0" : "=x"(bits) : "x"(x)); \
+    return bits;                                           \
+  }
+#else
+#define DEFINE_VECTOR_HALVES DEFINE_HALVES
+#endif
+
 #define DEFINE_CONVERSIONS(n, Bytes, Halves, Words, Floats)                                   \
   INLINE Bytes JOIN(mask_to_bool, n)(Bytes mask) { return mask & (uchar)1; }                  \
   INLINE Floats JOIN(float_or_zero, n)(Floats x) { return select(x, (Floats)(0), isnan(x)); } \
-  INLINE Floats JOIN(decode_half, n)(Halves bits) {                                           \
-    const Floats x = WITH_LANES(n, vload_half)(0, (const half*)&bits);                        \
-    const Words sign = (CONVERT_LANES(n, uint, bits) << 16) & 0x80000000u;                    \
-    return AS_LANES(n, float, AS_LANES(n, uint, x) | sign);                                   \
-  }                                                                                           \
-  INLINE Halves JOIN(encode_half, n)(Floats x) {                                              \
-    Halves bits;                                                                              \
-    WITH_LANES(n, vstore_half)(x, 0, (half*)&bits);                                           \
-    return bits | CONVERT_LANES(n, ushort, (AS_LANES(n, uint, x) >> 16) & 0x8000u);           \
-  }                                                                                           \
   INLINE Halves JOIN(encode_bfloat, n)(Floats x) {                                            \
     const Words bits = AS_LANES(n, uint, x);                                                  \
     const Words rounded = bits + 0x7FFFu + ((bits >> 16) & 1u);                               \
@@ -95,7 +115,9 @@
   }
 
 DEFINE_CONVERSIONS(1, uchar, ushort, uint, float)
+DEFINE_HALVES(1, ushort, uint, float)
 #if WIDTH > 1
+DEFINE_VECTOR_HALVES(WIDTH, VECTOR(ushort), VECTOR(uint), VECTOR(float))
 DEFINE_CONVERSIONS(WIDTH, VECTOR(uchar), VECTOR(ushort), VECTOR(uint), VECTOR(float))
 #endif
 

@@ -31,6 +31,32 @@
 
 #define EVALUATE FOR_INPUTS(READ) COMPUTE FOR_RESULTS(WRITE)
 
+// A vector of bytes is a fraction of a CPU's register, and so little work that the loop around it
+// would take longer. Such results are stored a cache line at a time.
+#define IS_BYTE(i, type) &&sizeof(STORED(OUT_TYPE##i)) == 1
+#define BYTE_RESULTS (true FOR_RESULTS(IS_BYTE))
+#define DECLARE_LINE(i, type)                      \
+  union {                                          \
+    VECTOR(STORED(OUT_TYPE##i)) parts[64 / WIDTH]; \
+    uint16 all;                                    \
+  } line##i;
+#define WRITE_PART(i, type) line##i.parts[part] = ENCODE_AS(type, OUT_TYPE##i, result##i);
+#define WRITE_LINE(i, type)                                                           \
+  if (OUT_ACCESS##i == STREAMED) {                                                    \
+    __builtin_nontemporal_store(line##i.all, (global uint16*)(out##i + column - 64)); \
+  } else {                                                                            \
+    __builtin_memcpy(out##i + column - 64, &line##i.all, 64);                         \
+  }
+#define EVALUATE_LINE                                                       \
+  {                                                                         \
+    FOR_RESULTS(DECLARE_LINE)                                               \
+    UNROLL for (int part = 0; part < 64 / WIDTH; ++part, column += WIDTH) { \
+      const int count = WIDTH;                                              \
+      FOR_INPUTS(READ) COMPUTE FOR_RESULTS(WRITE_PART)                      \
+    }                                                                       \
+    FOR_RESULTS(WRITE_LINE)                                                 \
+  }
+
 // The commonest layout is one dense row from the start of each array. Its size is all that need be
 // passed, which shortens the launch.
 #if FLAT
@@ -50,6 +76,12 @@ kernel void elementwise(const Layout layout OUTPUT_PARAMETERS INPUT_PARAMETERS) 
     long start[ARRAYS];
     locate_row(start, &layout, row);
 #if RARE_TAIL
+#if NATIVE_CPU
+    if (BYTE_RESULTS && IS_BRIEF && column + SHARE <= (long)length) {
+      for (const long end = column + SHARE; column < end;) EVALUATE_LINE
+      break;
+    }
+#endif
     ROLLED for (; left > 0 && column < (long)length; left -= WIDTH, column += WIDTH) {
       const long count = length - column;
       EVALUATE

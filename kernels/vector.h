@@ -21,15 +21,40 @@
 #define ROLLED _Pragma("unroll 1")
 #define GROUP_SIZE(items) __attribute__((reqd_work_group_size(items, 1, 1)))
 
+// OpenCL C that Clang compiles straight to a CPU's code, as in PoCL.
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define NATIVE_CPU __clang_major__
+#else
+#define NATIVE_CPU 0
+#endif
+
 // LOAD and STORE need the alignment of an element, and the others that of a vector.
 #if WIDTH == 1
 #define VECTOR(T) T
 #define LOAD(from) (*(from))
 #define STORE(value, to) (*(to) = (value))
+#define ANY_LANE(mask) (mask)
+#elif NATIVE_CPU >= 14
+// PoCL's vload, vstore and any take many vectors apart, lane by lane.
+#define VECTOR(T) JOIN(T, WIDTH)
+#define VECTOR_AT(pointer) __typeof__(JOIN(vload, WIDTH)(0, pointer))
+#define LOAD(from)                                    \
+  ({                                                  \
+    VECTOR_AT(from) loaded_;                          \
+    __builtin_memcpy(&loaded_, from, sizeof loaded_); \
+    loaded_;                                          \
+  })
+#define STORE(value, to)                            \
+  ({                                                \
+    const VECTOR_AT(to) stored_ = value;            \
+    __builtin_memcpy(to, &stored_, sizeof stored_); \
+  })
+#define ANY_LANE(mask) (__builtin_reduce_or(mask) < 0)
 #else
 #define VECTOR(T) JOIN(T, WIDTH)
 #define LOAD(from) JOIN(vload, WIDTH)(0, from)
 #define STORE(value, to) JOIN(vstore, WIDTH)(value, 0, to)
+#define ANY_LANE(mask) any(mask)
 #endif
 #define LOAD_ALIGNED(T, from) (*(global const VECTOR(T)*)(from))
 #define STORE_ALIGNED(T, value, to) (*(global VECTOR(T)*)(to) = (value))
@@ -69,7 +94,7 @@
 #define END_STREAM()
 #endif
 
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#if NATIVE_CPU
 #define PREFETCH(from) __builtin_prefetch((const void*)(size_t)(from), 0, 2)
 #else
 #define PREFETCH(from)

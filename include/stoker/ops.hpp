@@ -48,9 +48,9 @@
   ROW(log2, 1, floating, "log2(x)", "")                                   \
   ROW(log10, 1, floating, "log10(x)", "")                                 \
   ROW(log1p, 1, floating, "log1p(x)", "")                                 \
-  ROW(sin, 1, floating, "PERIODIC(sin, x)", "")                           \
-  ROW(cos, 1, floating, "PERIODIC(cos, x)", "")                           \
-  ROW(tan, 1, floating, "PERIODIC(tan, x)", "")                           \
+  ROW(sin, 1, floating, "sin(x)", "")                                     \
+  ROW(cos, 1, floating, "cos(x)", "")                                     \
+  ROW(tan, 1, floating, "tan(x)", "")                                     \
   ROW(asin, 1, floating, "asin(x)", "")                                   \
   ROW(acos, 1, floating, "acos(x)", "")                                   \
   ROW(atan, 1, floating, "atan(x)", "")                                   \

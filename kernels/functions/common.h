@@ -1,5 +1,6 @@
 // What the code of an element-wise function may use. D is the type that it computes in.
 
+#include "cpu_math/cpu_math.h"
 #include "dtype.h"
 
 #define T COMPUTED(D)
@@ -11,12 +12,10 @@
 // Integers that may overflow are computed as BITS, and WRAP makes them D again.
 #if WIDTH == 1
 #define IF(mask, then, otherwise) ((mask) ? (then) : (otherwise))
-#define ANY_LANE(mask) (mask)
 #define BITS(x) ((ulong)(x))
 #define WRAP(bits) ((T)(bits))
 #else
 #define IF(mask, then, otherwise) select(otherwise, then, mask)
-#define ANY_LANE(mask) any(mask)
 #define BITS(x) AS_LANES(WIDTH, UNSIGNED(D), x)
 #define WRAP(bits) AS_LANES(WIDTH, T, bits)
 #endif
@@ -27,12 +26,3 @@
 // Unlike fmax and fmin, these give NaN if either is.
 #define GREATER(x, y) IF((x > y) | (x != x), x, y)
 #define LESSER(x, y) IF((x < y) | (x != x), x, y)
-
-// In PoCL 3.1, one huge lane of a sin, cos or tan spoils the small ones, so those are redone.
-#if defined(__clang__) && WIDTH > 1
-#define IS_HUGE(x) (!(fabs(x) < K(0x1p23f)))
-#define PERIODIC(f, x) \
-  (ANY_LANE(IS_HUGE(x)) ? IF(IS_HUGE(x), f(x), f(IF(IS_HUGE(x), K(0), x))) : f(x))
-#else
-#define PERIODIC(f, x) f(x)
-#endif

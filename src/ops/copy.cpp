@@ -1,4 +1,5 @@
 #include "ops/elementwise/evaluator.hpp"
+#include "ops/kernels.hpp"
 #include "ops/transpose/tiles.hpp"
 #include "stoker/ops.hpp"
 
@@ -18,7 +19,10 @@ Array copy(const Array& x, const Options& options) {
   const Array& out = options.out;
   if (out && out.dtype() != x.dtype()) return identity.evaluate(operands, options);
 
-  if (x.is_contiguous() && (!out || (out.is_contiguous() && out.shape() == x.shape()))) {
+  // A CPU's driver copies on one core.
+  const bool by_driver = !ops::is_cpu(call.device()) || x.buffer().size() < (std::size_t{1} << 20);
+  if (by_driver && x.is_contiguous() &&
+      (!out || (out.is_contiguous() && out.shape() == x.shape()))) {
     return call.run(x.shape(), x.dtype(), true,
                     [&](const Array& result) { call.queue().copy(result.buffer(), x.buffer()); });
   }

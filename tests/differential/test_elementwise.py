@@ -246,3 +246,39 @@ def test_powers_over_the_whole_range(stoker, random, dtype):
     x = np.exp2(exact / y) * random.choice([-1, 1], exact.size)
     operands = x.astype(dtype), y.astype(dtype)
     check("pow", stoker.apply("pow", *operands), *operands)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_functions_where_they_are_hardest(stoker, random, dtype):
+    count = 4000
+    x = np.concatenate(
+        [
+            random.integers(0, 256, count * np.dtype(dtype).itemsize, np.uint8).view(dtype),
+            random.integers(0, 2**17, count) * (np.pi / 2),
+            1 + random.standard_normal(count) * 2.0 ** random.integers(-25, 0, count),
+            random.uniform(-1.1, 1.1, count) * np.log(np.finfo(dtype).max),
+            2.0 ** random.uniform(-30, 50, count),
+        ]
+    ).astype(dtype)
+    names = [name for name, row in FUNCTIONS.items() if row[0] and len(row) == 1]
+    check_all(stoker, [(name, 0) for name in names if arity(name) == 1], [x])
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint16", "int32", "uint32"])
+def test_quotients_beside_whole_numbers(stoker, random, dtype):
+    info = np.iinfo(dtype)
+    y = (2.0 ** random.uniform(0, info.bits - 1, 5000)).astype(dtype)
+    x = random.integers(info.min, info.max, y.size, dtype) // y * y
+    x -= random.integers(0, 2, y.size, dtype)
+    check_all(stoker, [("floor_divide", 0, 1), ("remainder", 0, 1)], [x, y])
+
+
+# A CPU stores these a line at a time, and the larger ones past its cache.
+@pytest.mark.parametrize("size", [50_001, 9_000_001])
+def test_long_runs_of_bytes(stoker, random, size):
+    x = random.integers(-128, 128, size, np.int8)
+    y = random.standard_normal(size, np.float32)
+    negated, greater = stoker.fuse([("negative", 0), ("greater", 0, 1)], x, y)
+    np.testing.assert_array_equal(negated, -x)
+    np.testing.assert_array_equal(greater, x > y)
+    np.testing.assert_array_equal(stoker.apply("isfinite", x), np.ones(size, bool), strict=True)

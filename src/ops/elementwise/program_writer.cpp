@@ -47,8 +47,9 @@ class ProgramWriter {
       program_.results.push_back(value.dtype);
     }
     program_.source = fmt::format(
-        "#include \"functions/common.h\"\n{}#undef T\n#undef V\n#undef K\n{}#define COMPUTE {}\n",
-        functions_, interface(), statements_);
+        "#include \"functions/common.h\"\n{}#undef T\n#undef V\n#undef K\n{}#define COMPUTE {}\n"
+        "#define IS_BRIEF {:d}\n",
+        functions_, interface(), statements_, computed_.size() <= 4);
     return std::move(program_);
   }
 

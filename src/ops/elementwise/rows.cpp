@@ -7,6 +7,7 @@
 
 #include "ops/elementwise/evaluator.hpp"
 #include "ops/memo.hpp"
+#include "stoker/making.hpp"
 #include "stoker/ops.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
@@ -28,6 +29,13 @@ Fused fuse_row(Row row, const Options& options = {}) {
 
 template <Row row>
 Array run_row(std::span<const Operand> operands, const Options& options) {
+  if constexpr (row == isnan_row || row == isinf_row || row == isfinite_row) {
+    // Every integer gives the same answer, so none need be read.
+    const Array* const x = operands[0].array();
+    if (x != nullptr && *x && !is_float(x->dtype()) && !options.out && !options.queue) {
+      return full(x->device(), x->shape(), row == isfinite_row, DType::boolean, options);
+    }
+  }
   // It is never destroyed, so static objects can use it at exit.
   static const Fused* const fused = new Fused(fuse_row(row));
   return fused->apply(operands, options);

@@ -12,6 +12,7 @@ namespace {
 
 /// Enough that starting a work item costs nothing beside it, and few enough to keep cores even.
 constexpr std::size_t cpu_share = 16384;
+constexpr std::size_t cache_line = 64;
 
 /// Whether an output would leave the cache before anything could read it there.
 bool outgrows_cache(const Layout& layout, std::size_t output, const Device& device) {
@@ -79,7 +80,7 @@ Variant choose_variant(const Layout& layout, std::size_t outputs, DType widest,
     } else if (!cpu) {
       if (layout.is_aligned(index, width)) access = Access::aligned;
     } else if (index < outputs && outgrows_cache(layout, index, device) &&
-               layout.is_aligned(index, width)) {
+               layout.is_aligned(index, cache_line / size_of(layout.array(index).dtype()))) {
       access = Access::streamed;
     }
     variant.accesses += static_cast<char>(access);
