@@ -24,12 +24,16 @@ struct DeviceProperties {
   std::string vendor;
   std::uint32_t vendor_id = 0;  ///< PCI vendor id.
   std::uint32_t device_id = 0;  ///< PCI device id.
+  std::string pci_address;      ///< Such as "0000:3b:00.0"; empty where unknown.
   std::string architecture;     ///< Such as "sm_90"; empty where the driver does not say.
   std::string driver_version;
 
   std::uint32_t clock_mhz = 0;
   std::uint32_t compute_units = 0;
-  std::uint32_t vector_width = 1;  ///< Floats in one work item's native vector.
+  std::uint32_t threads_per_unit = 0;  ///< Warps on an SM, or threads on an EU.
+  std::uint32_t slices = 0;            ///< Of an Intel GPU.
+  std::uint32_t subslices = 0;         ///< In all of its slices.
+  std::uint32_t vector_width = 1;      ///< Floats in one work item's native vector.
   std::vector<std::size_t> subgroup_sizes;
   double timer_resolution_ns = 0;
 

@@ -1,4 +1,4 @@
-stoker_add_layer(backends backends.cpp pci.cpp spirv.cpp)
+stoker_add_layer(backends backends.cpp nvml.cpp pci.cpp spirv.cpp)
 
 add_subdirectory(opencl)
 add_subdirectory(level_zero)

@@ -131,6 +131,8 @@ class Device : public Object {
 
   /// The default is for ticks that are nanoseconds and never wrap.
   virtual std::vector<KernelTimes> kernel_times(std::span<const KernelTicks> records);
+  /// As it is now. The default asks the management library of the device's vendor.
+  virtual ClockState clock();
 
   // Capabilities that only some devices have. The defaults say "no".
 
@@ -141,8 +143,6 @@ class Device : public Object {
   /// If so, this is called at exit once the runtime has released all that it keeps.
   virtual void close() {}
   virtual std::optional<std::size_t> free_memory() { return std::nullopt; }
-  /// As it is now.
-  virtual ClockState clock() { return {}; }
   /// Whether kernels are known to reach an address that the runtime does not track.
   virtual bool can_reach(const void* /*address*/) { return false; }
   /// Whether this device's queues can copy the other's memory and wait for its events.

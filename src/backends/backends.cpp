@@ -1,6 +1,7 @@
 #include <array>
 
 #include "backends/backend.hpp"
+#include "backends/nvml.hpp"
 #include "support/error.hpp"
 
 #define STOKER_DECLARE_BACKEND(name)                                                    \
@@ -20,6 +21,8 @@ namespace {
 }
 
 }  // namespace
+
+ClockState Device::clock() { return nvidia_clock(properties()); }
 
 std::vector<KernelTimes> Device::kernel_times(std::span<const KernelTicks> records) {
   using std::chrono::nanoseconds;

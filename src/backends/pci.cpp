@@ -6,12 +6,10 @@
 
 namespace stoker::backend {
 
-std::uint32_t pci_device_id(unsigned domain, unsigned bus, unsigned slot) {
-  std::ifstream file(
-      fmt::format("/sys/bus/pci/devices/{:04x}:{:02x}:{:02x}.0/device", domain, bus, slot));
-  std::uint32_t id = 0;
-  file >> std::hex >> id;
-  return id;
+void set_pci_slot(DeviceProperties& device, unsigned domain, unsigned bus, unsigned slot) {
+  device.pci_address = fmt::format("{:04x}:{:02x}:{:02x}.0", domain, bus, slot);
+  std::ifstream file("/sys/bus/pci/devices/" + device.pci_address + "/device");
+  file >> std::hex >> device.device_id;
 }
 
 }  // namespace stoker::backend

@@ -2,11 +2,15 @@
 
 #include <cstdint>
 
+#include "stoker/properties.hpp"
+
 namespace stoker::backend {
 
 inline constexpr std::uint32_t nvidia_vendor_id = 0x10de;
+inline constexpr std::uint32_t intel_vendor_id = 0x8086;
 
-/// The id of the device in a PCI slot, which most drivers do not report; 0 if the system hides it.
-std::uint32_t pci_device_id(unsigned domain, unsigned bus, unsigned slot);
+/// Sets the PCI address, and the id of the device there, which most drivers do not report. The id
+/// is 0 if the system hides it.
+void set_pci_slot(DeviceProperties& device, unsigned domain, unsigned bus, unsigned slot);
 
 }  // namespace stoker::backend

@@ -5,6 +5,7 @@ stoker_add_layer(formats
   tokens.cpp translation_unit.cpp triton_bundle.cpp triton_catalog.cpp triton_entry.cpp
   triton_ir.cpp triton_json.cpp triton_rule.cpp triton_signature.cpp)
 target_link_libraries(stoker_formats PRIVATE nlohmann_json::nlohmann_json)
+stoker_embed(stoker_formats kernel_headers ${PROJECT_SOURCE_DIR}/include stoker/probe.h)
 
 include(${PROJECT_SOURCE_DIR}/cmake/SpirvGrammar.cmake)
 set(tables ${CMAKE_CURRENT_BINARY_DIR}/generated)

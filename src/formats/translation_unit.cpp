@@ -11,6 +11,11 @@
 #include "support/hash.hpp"
 #include "support/text.hpp"
 
+namespace stoker {
+/// What any source can include with no path.
+const std::map<std::string, std::string>& kernel_headers();
+}  // namespace stoker
+
 namespace stoker::formats {
 namespace {
 
@@ -103,6 +108,7 @@ void prepare_source(const Source& source, const BuildOptions& options, Translati
   check_size(source, max_source_size);
   unit.include_dirs = options.include_dirs;
   for (const auto& [name, text] : options.headers) unit.headers[name] = plain_text(text, name);
+  unit.headers.insert(kernel_headers().begin(), kernel_headers().end());
   unit.code = take_flags(options.flags, unit);
   for (const auto& [name, value] : options.macros) unit.code += define_macro(name, value);
   unit.code += fmt::format("#line 1 {}\n", c_string(unit.name));

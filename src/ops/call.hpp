@@ -3,6 +3,7 @@
 #include <span>
 #include <string_view>
 
+#include "runtime/trace.hpp"
 #include "stoker/operation.hpp"
 
 namespace stoker::ops {
@@ -42,6 +43,7 @@ class Call {
   Array copy_to_output(const Array& result) const;
 
   std::string_view name_;
+  runtime::HostSpan span_{runtime::HostSpan::operation, name_};
   const Options& options_;
   Device device_;
   Queue queue_;

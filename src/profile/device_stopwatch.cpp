@@ -36,7 +36,11 @@ DeviceStopwatch::DeviceStopwatch(Queue queue) : queue_(std::move(queue)) {
   const Device device = queue_.device();
   hold_ = device.accepts(Language::ptx) ? timer_kernel(device, Language::ptx, "hold.ptx")
                                         : timer_kernel(device, Language::opencl_c, "hold.cl");
-  if (hold_) calibrate();
+  if (!hold_) return;
+  constexpr std::uint32_t steps = 1 << 16;
+  step_seconds_ = std::max(typical([&] { hold(steps); }, 0) / steps, 1e-10);
+  // On a CPU an event costs little, and the time to wake a thread varies more than that.
+  if (device.properties().type != DeviceType::cpu) measure_events();
 }
 
 void DeviceStopwatch::hold(std::uint32_t steps) const {
@@ -68,10 +72,7 @@ double DeviceStopwatch::typical(const std::function<void()>& run, double hold_se
 
 // Events add microseconds, which would swamp a short kernel. Their cost is what they show for an
 // empty kernel, less what one takes among many in a list, where nothing stands between them.
-void DeviceStopwatch::calibrate() {
-  constexpr std::uint32_t steps = 1 << 16;
-  step_seconds_ = std::max(typical([&] { hold(steps); }, 0) / steps, 1e-10);
-
+void DeviceStopwatch::measure_events() {
   constexpr double hold_seconds = 300e-6;
   const auto list_seconds = [&](int length) {
     const CommandList list = queue_.capture([&] {

@@ -28,7 +28,7 @@ class DeviceStopwatch {
 
  private:
   void hold(std::uint32_t steps) const;
-  void calibrate();
+  void measure_events();
   double typical(const std::function<void()>& run, double hold_seconds) const;
 
   Queue queue_;

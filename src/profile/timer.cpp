@@ -23,6 +23,12 @@ double host_now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
+/// After a hold that ended before the run was queued. Where the longest fails, all are a waste.
+double next_hold(double hold, double queueing) {
+  if (hold == 0 || hold == longest_hold) return 0;
+  return std::min(2 * std::max(hold, queueing), longest_hold);
+}
+
 /// The samples of one kind for one workload, and when to stop taking them.
 class Series {
  public:
@@ -125,8 +131,7 @@ struct Timer::State {
       queueing = host_now() - start - compiling;
     };
     const auto reading = stopwatch->time(run, subject.hold_seconds, [&] { read_clock(subject); });
-    if (!reading.queued_ahead)
-      subject.hold_seconds = std::min(2 * std::max(subject.hold_seconds, queueing), longest_hold);
+    if (!reading.queued_ahead) subject.hold_seconds = next_hold(subject.hold_seconds, queueing);
     return {reading.seconds, !reading.queued_ahead};
   }
 

@@ -8,6 +8,7 @@
 #include "runtime/access.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/shutdown.hpp"
+#include "runtime/trace.hpp"
 #include "support/error.hpp"
 #include "support/lazy.hpp"
 #include "support/process.hpp"
@@ -51,6 +52,8 @@ class DeviceTable {
 struct Discovered {
   explicit Discovered(const backend::Backend& backend) {
     watch_for_fork();
+    start_trace_from_environment();
+    const HostSpan span("call", "start", backend.name);
     try {
       for (auto& [driver, found] : backend.discover()) {
         for (auto& device : found) {

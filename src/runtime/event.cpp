@@ -5,6 +5,7 @@
 #include "runtime/capture.hpp"
 #include "runtime/completions.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/trace.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
 
@@ -29,12 +30,14 @@ bool Event::done() const { return for_host(*marker_).done(); }
 
 void Event::wait() const {
   runtime::check_not_capturing("wait");
+  const runtime::HostSpan span("call", "wait");
   for_host(*marker_).wait();
   report_errors(*marker_);
 }
 
 void Event::wait(std::chrono::nanoseconds timeout) const {
   runtime::check_not_capturing("wait");
+  const runtime::HostSpan span("call", "wait");
   constexpr std::chrono::nanoseconds longest =
       std::chrono::years(100);  // Past this, sums overflow.
   if (!for_host(*marker_).wait_until(runtime::Clock::now() + std::min(timeout, longest))) {

@@ -7,6 +7,7 @@
 
 #include "runtime/access.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/trace.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 #include "support/process.hpp"
@@ -137,6 +138,7 @@ std::shared_ptr<Allocation> MemoryPool::try_create(std::size_t size,
   statistics_.used_bytes += size;
   lock.unlock();
   try {
+    const HostSpan span("call", "allocate");
     block->memory = device_.backend().allocate(size, options);
   } catch (const Error& error) {
     lock.lock();

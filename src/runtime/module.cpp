@@ -1,5 +1,6 @@
 #include "stoker/module.hpp"
 
+#include "backends/pci.hpp"
 #include "runtime/access.hpp"
 #include "runtime/compile_time.hpp"
 #include "runtime/device_state.hpp"
@@ -24,6 +25,20 @@ std::unique_ptr<backend::Kernel> load_kernel(runtime::ModuleState& module,
                                              const Signature& signature) {
   const runtime::Compiling compiling;
   return module.native->kernel(signature);
+}
+
+// Intel's compiler defines the same macros for a GPU as for a CPU behind Level Zero.
+formats::TranslationUnit prepare_for(const Device& device, const Source& source,
+                                     const BuildOptions& options) {
+  const DeviceProperties& properties = device.properties();
+  if (source.language != Language::opencl_c || properties.type != DeviceType::gpu ||
+      properties.vendor_id != backend::intel_vendor_id || properties.slices == 0 ||
+      properties.emulated) {
+    return formats::prepare(source, options);
+  }
+  BuildOptions marked = options;
+  marked.macros.emplace("STOKER_INTEL_GPU", "1");
+  return formats::prepare(source, marked);
 }
 
 std::string kernel_names(const std::vector<Signature>& signatures) {
@@ -92,7 +107,7 @@ Module build_module(const Device& device, const Source& source, const BuildOptio
   }
   const runtime::Compiling compiling;
   return Access::handle<Module>(
-      runtime::cached_module(Access::state(device), formats::prepare(source, options)));
+      runtime::cached_module(Access::state(device), prepare_for(device, source, options)));
 }
 
 Module load_module(const Device& device, const std::filesystem::path& path,

@@ -7,6 +7,7 @@
 #include "runtime/cache_entry.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/disk_cache.hpp"
+#include "runtime/trace.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/process.hpp"
@@ -68,6 +69,7 @@ class RecentModules {
 
 std::unique_ptr<backend::Module> build_now(backend::Device& device,
                                            const formats::TranslationUnit& unit) {
+  const HostSpan span("compile", "compile", unit.name);
   ++builds;
   return device.build(unit);
 }
@@ -75,6 +77,7 @@ std::unique_ptr<backend::Module> build_now(backend::Device& device,
 // The disk cache only saves time, so no failure of it is the caller's concern.
 std::unique_ptr<backend::Module> load_or_build(backend::Device& device,
                                                const formats::TranslationUnit& unit) {
+  const HostSpan span("compile", "load", unit.name);
   const std::string key =
       hash_of({cache_entry_format, device.compiler_identity(unit.language), unit.fingerprint});
   const DiskCache disk = DiskCache::from_environment();

@@ -5,6 +5,7 @@
 #include "runtime/device_state.hpp"
 #include "runtime/list_state.hpp"
 #include "runtime/timeline.hpp"
+#include "runtime/trace.hpp"
 #include "support/error.hpp"
 
 namespace stoker {
@@ -57,6 +58,7 @@ void Queue::wait() const {
 
 CommandList Queue::capture(const std::function<void()>& record,
                            const CaptureOptions& options) const {
+  const runtime::HostSpan span("call", "capture");
   runtime::Recording recording;
   {
     Capture capture(*this, options);

@@ -7,6 +7,7 @@
 #include "runtime/completions.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/timeline.hpp"
+#include "runtime/trace.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
 
@@ -63,6 +64,7 @@ void shut_down_before_drivers_at_exit() {
     if (!drivers_usable()) return;
     ignoring_errors(finish_issued_work);
     ignoring_errors(flush_completions);
+    finish_trace_from_environment();
     ignoring_errors(release_for_leak_checker);
     stop_completions();
     begin_exit();

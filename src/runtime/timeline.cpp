@@ -4,6 +4,7 @@
 
 #include "runtime/completions.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/queue_track.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
 
@@ -19,6 +20,13 @@ std::shared_ptr<Marker> relay(const std::shared_ptr<Marker>& foreign) {
 
 }  // namespace
 
+inline void Timeline::run(const Command& command) {
+  if (!is_tracing()) [[likely]]
+    return queue_->run(command.work);
+  if (!track_) track_ = QueueTrack::create(device_);
+  track_->run(*queue_, command);
+}
+
 std::shared_ptr<Marker> Timeline::enqueue(const Command& command) {
   check_drivers_usable();
   for (const Use& use : command.uses) {
@@ -31,7 +39,7 @@ std::shared_ptr<Marker> Timeline::enqueue(const Command& command) {
     const std::lock_guard lock(mutex_);
     try {
       if (held_.empty()) {
-        queue_->run(command.work);
+        run(command);
       } else {
         std::get<Command>(held_.emplace_back(command)).retain();
       }
@@ -108,7 +116,7 @@ void Timeline::resume() {
         } else if (const auto* mark = std::get_if<Mark>(&step)) {
           std::ranges::move(issue(*mark), std::back_inserter(continuations));
         } else {
-          queue_->run(std::get<Command>(step).work);
+          run(std::get<Command>(step));
         }
       } catch (...) {
         hold_error(std::make_shared<HeldError>(std::current_exception()));
@@ -168,6 +176,7 @@ void Timeline::wait(const Allocation* read) {
     const std::lock_guard lock(mutex_);
     end = closed_ ? cover(submitted_) : mark(false);
   }
+  const HostSpan span("call", "wait");
   if (end) end->wait();
   report_errors(read);
 }
@@ -226,6 +235,7 @@ void Timeline::close() {
 void Timeline::release_driver_objects() {
   progress_->advance_to(submitted_);
   markers_.clear();
+  if (track_) std::exchange(track_, nullptr)->collect(false);
   queue_.reset();
 }
 

@@ -12,6 +12,8 @@
 
 namespace stoker::runtime {
 
+class QueueTrack;
+
 /// The state behind a Queue. It numbers submissions, adds the waits that their buffers need, and
 /// holds work back while it stands behind an event that no driver has yet.
 ///
@@ -68,6 +70,7 @@ class Timeline : public std::enable_shared_from_this<Timeline> {
   using Step = std::variant<Command, Wait, Mark>;
 
   // These need the lock.
+  void run(const Command& command);
   std::shared_ptr<Marker> mark(bool timed);
   std::shared_ptr<Marker> cover(std::uint64_t number);
   Marker::Continuations issue(const Mark& mark);
@@ -90,6 +93,7 @@ class Timeline : public std::enable_shared_from_this<Timeline> {
   std::vector<Marker::Place> followed_;          // The latest point waited for on each other queue.
   std::deque<Step> held_;                        // Starts with a Wait, if not empty.
   std::shared_ptr<HeldError> held_error_;
+  std::shared_ptr<QueueTrack> track_;  // Made for the first traced command.
   bool closed_ = false;
 };
 

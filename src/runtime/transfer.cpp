@@ -15,6 +15,7 @@
 #include "runtime/capture.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/timeline.hpp"
+#include "runtime/trace.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 
@@ -140,6 +141,7 @@ void set_thread_limit(unsigned threads) { thread_limit = threads; }
 void Queue::write_bytes(const Buffer& to, std::span<const std::byte> from) const {
   check_transfer(*timeline_, to, from.size(), "write");
   if (from.empty()) return;
+  const runtime::HostSpan span("call", "write");
   // Waiting is needless for a few bytes, and impossible for work that does not start yet.
   if (from.size() <= small_write || runtime::Capture::on(*timeline_) != nullptr ||
       timeline_->would_hold_back(runtime::use_of(to, true))) {
@@ -159,6 +161,7 @@ void Queue::read_bytes(std::span<std::byte> to, const Buffer& from) const {
   runtime::check_not_capturing("read");
   check_transfer(*timeline_, from, to.size(), "read");
   if (to.empty()) return;
+  const runtime::HostSpan span("call", "read");
   const runtime::Allocation* const source = Access::shared(from).get();
   if (device().properties().type == DeviceType::cpu) {
     copy_with_host(*timeline_, from, {to.data()}, Location::host);

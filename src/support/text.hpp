@@ -16,6 +16,9 @@ inline bool has_item(std::string_view list, std::string_view item, char separato
              .find(separator + std::string(item) + separator) != std::string::npos;
 }
 
+/// The text in quotes, as JSON has it. A byte that is not UTF-8 becomes U+FFFD.
+std::string json_string(std::string_view text);
+
 /// "512 B", "1.5 MiB".
 std::string format_bytes(std::size_t bytes);
 

@@ -34,14 +34,16 @@ DeviceProperties read_properties(CUdevice device) {
   properties.name = name.data();
   properties.vendor = "NVIDIA Corporation";
   properties.vendor_id = backend::nvidia_vendor_id;
-  properties.device_id = backend::pci_device_id(number(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
-                                                number(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
-                                                number(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID));
+  backend::set_pci_slot(properties, number(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
+                        number(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
+                        number(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID));
   properties.architecture = fmt::format("sm_{}", capability);
   properties.driver_version = driver_version();
   properties.clock_mhz = number(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000;
   properties.compute_units = number(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   properties.subgroup_sizes = {number(CU_DEVICE_ATTRIBUTE_WARP_SIZE)};
+  properties.threads_per_unit = number(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) /
+                                std::max(1U, number(CU_DEVICE_ATTRIBUTE_WARP_SIZE));
   properties.timer_resolution_ns = 500;  // As documented for cuEventElapsedTime.
   check(api().cuDeviceTotalMem(&properties.total_memory, device), "reading a device's memory");
   properties.max_allocation = properties.total_memory;

@@ -63,6 +63,11 @@ void read_general(Hardware& hardware) {
   properties.clock_mhz = general.coreClockRate;
   properties.compute_units =
       general.numSlices * general.numSubslicesPerSlice * general.numEUsPerSubslice;
+  if (properties.type == DeviceType::gpu) {
+    properties.slices = general.numSlices;
+    properties.subslices = general.numSlices * general.numSubslicesPerSlice;
+    properties.threads_per_unit = general.numThreadsPerEU;
+  }
   properties.unified_memory = properties.type == DeviceType::cpu ||
                               (general.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED) != 0;
   properties.timer_resolution_ns = nanoseconds_per_tick(general.timerResolution);

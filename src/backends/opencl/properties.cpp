@@ -34,7 +34,12 @@ void read_extensions(cl_device_id device, DeviceProperties& properties) {
   properties.float16 = has("cl_khr_fp16");
   if (has("cl_khr_pci_bus_info")) {
     const auto pci = device_info<cl_device_pci_bus_info_khr>(device, CL_DEVICE_PCI_BUS_INFO_KHR);
-    properties.device_id = backend::pci_device_id(pci.pci_domain, pci.pci_bus, pci.pci_device);
+    backend::set_pci_slot(properties, pci.pci_domain, pci.pci_bus, pci.pci_device);
+  }
+  if (has("cl_intel_device_attribute_query") && properties.type == DeviceType::gpu) {
+    properties.slices = number(CL_DEVICE_NUM_SLICES_INTEL);
+    properties.subslices = properties.slices * number(CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL);
+    properties.threads_per_unit = number(CL_DEVICE_NUM_THREADS_PER_EU_INTEL);
   }
   if (has("cl_intel_required_subgroup_size")) {
     properties.subgroup_sizes =
