@@ -6,7 +6,6 @@
 #include <chrono>
 #include <cmath>
 #include <cstring>
-#include <numeric>
 #include <random>
 #include <thread>
 
@@ -15,61 +14,45 @@
 namespace race {
 namespace {
 
-using Seconds = std::chrono::duration<double>;
-
 /// A contestant that has used this much time, and has three samples, takes no more turns.
 constexpr double patience_seconds = 3;
 
-double host_seconds(const sk::Queue& queue, const Contestant& contestant) {
-  queue.wait();
-  const auto start = std::chrono::steady_clock::now();
-  contestant.run();
-  queue.wait();
-  return Seconds(std::chrono::steady_clock::now() - start).count();
-}
-
 /// OpenBLAS's threads spin for a while after a call, which would slow whoever comes next. After the
 /// pause, threads can share one core for some milliseconds, so short work is first run for a while.
-double cpu_seconds(const sk::Queue& queue, const Contestant& contestant) {
-  std::this_thread::sleep_for(std::chrono::milliseconds(120));
-  double warm_up = host_seconds(queue, contestant);
-  if (warm_up > 0.2) return warm_up;
-  while (warm_up < 0.1) warm_up += host_seconds(queue, contestant);
-  return host_seconds(queue, contestant);
-}
-
-/// The flush also keeps the device busy while the host queues the work.
-double device_seconds(const sk::Queue& queue, const Contestant& contestant,
-                      const sk::Buffer& flush) {
-  queue.zero(flush);
-  const sk::Event start = queue.event();
-  contestant.run();
-  const sk::Event end = queue.event();
-  return Seconds(end.timestamp() - start.timestamp()).count();
-}
-
-/// Each contestant's samples, shortest first.
-std::vector<std::vector<double>> take_turns(const Settings& settings, const Race& race) {
-  const sk::Queue queue = settings.device.queue();
-  sk::Buffer flush;
-  if (race.clock == Clock::device && !settings.on_cpu()) {
-    flush = queue.allocate(
-        std::min<std::size_t>(512 << 20, settings.device.properties().total_memory / 16));
-  }
-  std::vector<std::vector<double>> samples(race.contestants.size());
-  for (std::size_t round = 0; round < settings.rounds; ++round) {
-    for (std::size_t index = 0; index < samples.size(); ++index) {
-      std::vector<double>& own = samples[index];
-      const Contestant& contestant = race.contestants[index];
-      if (own.size() >= 3 && std::reduce(own.begin(), own.end()) > patience_seconds) continue;
-      if (flush) {
-        own.push_back(device_seconds(queue, contestant, flush));
-      } else {
-        own.push_back((settings.on_cpu() ? cpu_seconds : host_seconds)(queue, contestant));
-      }
+std::function<void()> settle_cpu(const sk::Queue& queue, const Contestant& contestant) {
+  using std::chrono::milliseconds;
+  using std::chrono::steady_clock;
+  return [&contestant, queue, is_long = false]() mutable {
+    std::this_thread::sleep_for(milliseconds(120));
+    const auto start = steady_clock::now();
+    while (!is_long && steady_clock::now() - start < milliseconds(100)) {
+      const auto before = steady_clock::now();
+      contestant.run();
+      queue.wait();
+      is_long = steady_clock::now() - before > milliseconds(200);
     }
+  };
+}
+
+std::vector<sk::Samples> take_turns(const Settings& settings, const Race& race) {
+  const sk::Queue queue = settings.device.queue();
+  const bool on_device = race.clock == Clock::device && !settings.on_cpu();
+  // The pauses on a CPU count against the budget.
+  const double pauses = settings.on_cpu() ? 0.25 * static_cast<double>(settings.rounds) : 0;
+  sk::Timer timer(queue, {.cache = on_device ? sk::Cache::cold : sk::Cache::warm,
+                          .noise = 0,
+                          .budget_seconds = patience_seconds + pauses,
+                          .max_samples = settings.rounds,
+                          .device_time = on_device,
+                          .host_time = !on_device});
+  std::vector<sk::Workload> works;
+  for (const Contestant& contestant : race.contestants) {
+    works.push_back({contestant.run});
+    if (settings.on_cpu()) works.back().prepare = settle_cpu(queue, contestant);
   }
-  for (std::vector<double>& own : samples) std::ranges::sort(own);
+  std::vector<sk::Samples> samples;
+  for (const sk::Timing& timing : timer.measure_in_turns(works))
+    samples.push_back(on_device ? timing.device : timing.host);
   return samples;
 }
 
@@ -107,10 +90,8 @@ void print_heading(const Settings& settings) {
 }
 
 void run(const Settings& settings, const Race& race) {
-  // The first call compiles.
-  for (const Contestant& contestant : race.contestants) contestant.run();
-  const std::vector<std::vector<double>> samples = take_turns(settings, race);
-  const auto median = [&](std::size_t index) { return samples[index][samples[index].size() / 2]; };
+  const std::vector<sk::Samples> samples = take_turns(settings, race);
+  const auto median = [&](std::size_t index) { return samples[index].median; };
   const double microseconds = 1e6 / static_cast<double>(race.calls);
   for (std::size_t index = 0; index < samples.size(); ++index) {
     const Contestant& contestant = race.contestants[index];
@@ -119,8 +100,8 @@ void run(const Settings& settings, const Race& race) {
         race.unit.empty() ? ""
                           : fmt::format("{:.1f} {}", race.work / median(index) / 1e9, race.unit);
     fmt::print("{:<24} {:<22} {:>11.2f} {:>11.2f} {:>17} {:>6.3f}x {:>6.2f}\n", race.name,
-               contestant.name, median(index) * microseconds, samples[index][0] * microseconds,
-               rate, median(0) / median(index), error);
+               contestant.name, median(index) * microseconds,
+               samples[index].seconds[0] * microseconds, rate, median(0) / median(index), error);
     if (!(error <= 1))
       throw std::runtime_error(
           fmt::format("{}: {} gave a wrong result", race.name, contestant.name));

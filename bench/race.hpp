@@ -32,7 +32,7 @@ struct Contestant {
 };
 
 enum class Clock {
-  device,  ///< Between events, from a flushed cache. On a CPU it is the host's.
+  device,  ///< The Timer's device time, from a flushed cache. On a CPU it is the host's.
   host,    ///< Until the default queue is done.
 };
 

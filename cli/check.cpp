@@ -1,16 +1,14 @@
 #include <algorithm>
 #include <cmath>
-#include <random>
 
 #include "json.hpp"
+#include "reference.hpp"
 #include "stoker/linalg.hpp"
 #include "stoker/ops.hpp"
 #include "stoker/reductions.hpp"
 
 namespace stoker::cli {
 namespace {
-
-constexpr double rounding_unit = 0x1p-24;
 
 // The side of a square that is large enough for the device's tuned paths and fits its memory.
 std::size_t square_side(const Device& device, std::size_t on_cpu, std::size_t on_gpu) {
@@ -21,27 +19,13 @@ std::size_t square_side(const Device& device, std::size_t on_cpu, std::size_t on
   return side;
 }
 
-std::vector<float> random_values(std::size_t count, unsigned seed) {
-  std::minstd_rand engine(seed);
-  std::uniform_real_distribution<float> uniform(-4, 4);
-  std::vector<float> values(count);
-  for (float& value : values) value = uniform(engine);
-  return values;
-}
-
-// Unlike std::max, this keeps a NaN.
-void note_error(CheckedResult& result, double value, double exact, double scale) {
-  const double error = value == exact ? 0 : std::abs(value - exact) / scale;
-  if (std::isnan(error) || error > result.error) result.error = error;
-}
-
 // Times an operation, after a first run that builds its kernels and gives the values to check.
 std::vector<float> measure(CheckedResult& result, double work,
                            const std::function<Array(const Options&)>& operation) {
   const Options options{.out = operation({})};
   std::vector<float> values = options.out.to_vector<float>();
-  const auto sample = [&] { return time_once(options.out.device(), [&] { operation(options); }); };
-  result.seconds = time_repeatedly(10, sample).seconds;
+  Timer timer(options.out.device(), {.min_samples = 1, .max_samples = 10, .host_time = false});
+  result.seconds = timer.measure([&] { operation(options); }).device.median;
   result.rate = work / result.seconds / 1e9;
   return values;
 }
@@ -61,7 +45,7 @@ CheckedResult check_add(const Device& device) {
                             [&](const Options& options) { return add(x, y, options); });
   for (std::size_t index = 0; index < size; ++index) {
     const double exact = static_cast<double>(a[index]) + b[index];
-    note_error(result, sums[index], exact, std::abs(exact));
+    note_error(result.error, sums[index], exact, std::abs(exact));
   }
   return result;
 }
@@ -82,7 +66,7 @@ CheckedResult check_softmax(const Device& device) {
     for (std::size_t i = 0; i < side; ++i)
       sum += powers[i] = std::exp(static_cast<double>(logits[start + i]));
     for (std::size_t i = 0; i < side; ++i)
-      note_error(result, values[start + i], powers[i] / sum, powers[i] / sum);
+      note_error(result.error, values[start + i], powers[i] / sum, powers[i] / sum);
   }
   return result;
 }
@@ -97,26 +81,10 @@ CheckedResult check_matmul(const Device& device) {
                        .shape = fmt::format("{0}x{0}x{0}", n),
                        .path = std::string(matmul_path(x, y)),
                        .unit = "GFLOP/s",
-                       .tolerance = std::sqrt(static_cast<double>(n)) * rounding_unit};
+                       .tolerance = product_tolerance(n)};
   const auto c = measure(result, 2 * std::pow(static_cast<double>(n), 3),
                          [&](const Options& options) { return matmul(x, y, options); });
-  // The host would take minutes over every row, so it checks some from the first to the last.
-  constexpr std::size_t rows_checked = 32;
-  for (std::size_t sample = 0; sample < rows_checked; ++sample) {
-    const std::size_t row = sample * (n - 1) / (rows_checked - 1);
-    std::vector<double> exact(n);
-    std::vector<double> magnitude(n);
-    for (std::size_t k = 0; k < n; ++k) {
-      for (std::size_t column = 0; column < n; ++column) {
-        const double product = static_cast<double>(a[row * n + k]) * b[k * n + column];
-        exact[column] += product;
-        magnitude[column] += std::abs(product);
-      }
-    }
-    for (std::size_t column = 0; column < n; ++column) {
-      note_error(result, c[row * n + column], exact[column], magnitude[column]);
-    }
-  }
+  result.error = product_error(a, b, c, n);
   if (result.rate >= 1e4) {
     result.rate /= 1e3;
     result.unit = "TFLOP/s";

@@ -3,6 +3,7 @@
 // The commands, each in the file of its name. They print their results, and throw on failure.
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@ namespace stoker::cli {
 struct CommonOptions {
   std::string device;  ///< Empty for the best.
   bool json = false;
+  std::optional<std::string> trace;
 };
 
 struct ApplyOptions {
@@ -37,7 +39,14 @@ struct RunOptions {
   Extent block;
   std::size_t shared_bytes = 0;
   unsigned repeat = 10;
+  bool cold = false;
+  bool probe = false;
   std::vector<std::string> arguments;
+};
+
+struct ProbeCommandOptions {
+  std::size_t size = 1024;
+  unsigned repeat = 4;
 };
 
 void devices_command(const CommonOptions& common);
@@ -45,7 +54,8 @@ void check_command(const CommonOptions& common);
 void apply_command(const CommonOptions& common, const ApplyOptions& options);
 void inspect_command(const CommonOptions& common, const KernelFile& file);
 void run_command(const CommonOptions& common, const RunOptions& options);
+void probe_command(const CommonOptions& common, const ProbeCommandOptions& options);
 /// Replaces this process with a program and its arguments.
-[[noreturn]] void ze_command(std::vector<std::string> words);
+[[noreturn]] void ze_command(const CommonOptions& common, std::vector<std::string> words);
 
 }  // namespace stoker::cli

@@ -133,6 +133,34 @@ Json json_of(const triton::Variant& variant) {
           {"fallback", variant.fallback}};
 }
 
+Json json_of(const ProbeResult& result) {
+  Json levels = Json::array();
+  for (const auto& [name, seen, claimed] : result.levels)
+    levels.push_back(
+        {{"name", name}, {"seen", seen}, {"claimed", claimed == 0 ? Json() : Json(claimed)}});
+  Json units = Json::array();
+  for (const auto& [name, samples, busy_seconds] : result.units)
+    units.push_back({{"name", name}, {"samples", samples}, {"busy_us", busy_seconds * 1e6}});
+  const auto measured = [&](double value) { return result.units.empty() ? Json() : Json(value); };
+  return {{"device", result.device},
+          {"kernel", result.kernel},
+          {"launches", result.launches},
+          {"device_us", result.kernel_seconds * 1e6},
+          {"has_counter", result.has_counter},
+          {"samples", result.samples},
+          {"bad_samples", result.bad_samples},
+          {"mean_cycles", measured(result.mean_cycles)},
+          {"spread_cycles", measured(result.spread_cycles)},
+          {"mean_us", measured(result.mean_seconds * 1e6)},
+          {"spread_us", measured(result.spread_seconds * 1e6)},
+          {"clock_mhz", measured(result.clock_mhz)},
+          {"imbalance", measured(result.imbalance)},
+          {"unit_kind", result.has_counter ? Json(result.unit_kind) : Json()},
+          {"units_seen", result.units.size()},
+          {"levels", levels},
+          {"units", units}};
+}
+
 }  // namespace
 
 void print_json(const std::vector<ListedDevice>& devices) { print_value(json_of(devices)); }
@@ -150,12 +178,29 @@ void print_json(const std::vector<InspectedKernel>& kernels) { print_value(json_
 
 void print_json(const std::vector<triton::Variant>& variants) { print_value(json_of(variants)); }
 
+void print_json(const ProbeResult& result, std::size_t size, double error) {
+  Json value = json_of(result);
+  value["size"] = size;
+  value["error"] = error;
+  print_value(value);
+}
+
 void print_json(const RunResult& result) {
+  const Timing& timing = result.timing;
   Json value{{"device", result.device.id()},
              {"kernel", result.kernel},
-             {"device_us", result.timing.seconds * 1e6},
-             {"timed_launches", result.timing.runs},
+             {"device_us", timing.device.median * 1e6},
+             {"spread", timing.device.spread},
+             {"timed_launches", timing.device.seconds.size()},
+             {"compile_us", timing.compile_seconds * 1e6},
+             {"first_run_us", timing.first_run_seconds * 1e6},
+             {"throttling", timing.throttling},
              {"outputs", json_of(result.outputs)}};
+  // The probe's keys stand beside the others, as `stoker probe` has them.
+  if (result.probe) {
+    const Json probed = json_of(*result.probe);
+    for (const auto& [key, item] : probed.items()) value.emplace(key, Json(item));
+  }
   if (result.variant) value["variant"] = json_of(*result.variant);
   print_value(value);
 }

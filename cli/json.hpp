@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "shared.hpp"
+#include "stoker/probe.hpp"
+#include "stoker/timer.hpp"
 
 namespace stoker::cli {
 
@@ -42,10 +44,11 @@ struct SavedArray {
 
 struct RunResult {
   Device device;
-  std::string kernel;
+  std::string kernel{};
   std::optional<triton::Variant> variant{};
   Timing timing{};
   std::vector<SavedArray> outputs{};
+  std::optional<ProbeResult> probe{};
 };
 
 void print_json(const std::vector<ListedDevice>& devices);
@@ -54,5 +57,7 @@ void print_json(const Device& device, std::string_view operation, const SavedArr
 void print_json(const std::vector<InspectedKernel>& kernels);
 void print_json(const std::vector<triton::Variant>& variants);
 void print_json(const RunResult& result);
+/// Of `stoker probe`, with its product's size and error.
+void print_json(const ProbeResult& result, std::size_t size, double error);
 
 }  // namespace stoker::cli

@@ -126,11 +126,12 @@ KernelArguments::KernelArguments(const std::vector<std::string>& texts) {
   }
 }
 
-void KernelArguments::load(const Kernel& kernel) {
+void KernelArguments::load(const Kernel& kernel, bool without_probe) {
   const Signature& signature = kernel.signature();
-  if (texts_.size() != signature.parameters.size()) {
-    refuse("{} takes {} arguments, not {}; give them after --", to_string(signature),
-           signature.parameters.size(), texts_.size());
+  const std::size_t count = signature.parameters.size() - (without_probe ? 1 : 0);
+  if (texts_.size() != count) {
+    refuse("{} takes {} arguments, not {}; give them after --", to_string(signature), count,
+           texts_.size());
   }
   for (std::size_t index = 0; index < texts_.size(); ++index) {
     values_.push_back(load_one(texts_[index], signature.parameters[index], kernel.device()));
@@ -180,7 +181,7 @@ Array KernelArguments::load_array(const ArgumentText& argument, const Device& de
 bool KernelArguments::remember() {
   try {
     for (Writable& writable : writables_) {
-      if (writable.starts_zeroed) continue;
+      if (writable.starts_zeroed || writable.original) continue;
       const Queue queue = writable.buffer.device().queue();
       writable.original = queue.allocate(writable.buffer.size());
       queue.copy(writable.original, writable.buffer);

@@ -27,8 +27,9 @@ class KernelArguments {
   /// Checks the form of each ARG, and that each output can be written. It needs no device.
   explicit KernelArguments(const std::vector<std::string>& texts);
 
-  /// Reads the files, zeroes the outputs and types the numbers. Call it once.
-  void load(const Kernel& kernel);
+  /// Reads the files, zeroes the outputs and types the numbers. Call it once. With
+  /// `without_probe`, the last parameter is the probe's and takes no ARG.
+  void load(const Kernel& kernel, bool without_probe);
   void load(const triton::Kernel& kernel);
   const std::vector<Argument>& values() const { return values_; }
 

@@ -5,6 +5,7 @@
 
 #include "numbers.hpp"
 #include "shared.hpp"
+#include "stoker/trace.hpp"
 
 namespace stoker::cli {
 namespace {
@@ -16,13 +17,26 @@ constexpr int usage_status = 2;
 // be positional get this mark, which add_words removes.
 constexpr char positional_mark = '\x1f';
 
+// Whether the words so far are `ze`, perhaps with --trace on either side, and a program.
+bool names_ze_program(std::span<const std::string> words) {
+  std::vector<std::string_view> plain;
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    if (words[index] == "--trace") {
+      ++index;
+    } else if (!words[index].starts_with("--trace=")) {
+      plain.push_back(words[index]);
+    }
+  }
+  return plain.size() > 1 && plain[0] == "ze";
+}
+
 // In reverse, as CLI11 takes them.
 std::vector<std::string> marked_words(std::span<char*> words) {
   std::vector<std::string> marked;
   bool after_dashes = false;
   for (const std::string_view word : words) {
     // All that follows the program of `ze` is that program's.
-    if (marked.size() > 1 && marked[0] == "ze") after_dashes = true;
+    if (names_ze_program(marked)) after_dashes = true;
     if (word == "--" && !std::exchange(after_dashes, true)) continue;
     const bool is_positional = after_dashes || word.starts_with("-.") || word.starts_with("-inf") ||
                                word == "-nan" || word.starts_with("-0x");
@@ -53,12 +67,20 @@ CLI::Option* add_extent(CLI::App& command, const char* name, Extent& extent, con
   return command.add_option_function<std::string>(name, parse, help)->type_name("X[,Y[,Z]]");
 }
 
+void add_trace(CLI::App& command, CommonOptions& common, const char* help) {
+  command
+      .add_option_function<std::string>(
+          "--trace", [&common](const std::string& path) { common.trace = path; }, help)
+      ->type_name("FILE");
+}
+
 void add_common(CLI::App& command, CommonOptions& common) {
   command
       .add_option("--device", common.device,
                   "Such as cuda:0 or opencl; the default is STOKER_DEVICE, or else the best")
       ->type_name("BACKEND[:INDEX]");
   command.add_flag("--json", common.json, "Print one JSON value");
+  add_trace(command, common, "Write a trace that Perfetto opens");
 }
 
 void add_kernel_file(CLI::App& command, KernelFile& file) {
@@ -125,6 +147,7 @@ class CommandLine {
                     [this] { inspect_command(common_, inspected_); }),
         inspected_);
     add_run();
+    add_probe();
     add_ze();
   }
 
@@ -138,7 +161,10 @@ class CommandLine {
       fmt::print(stderr, "{}", app_.help());
       return usage_status;
     }
+    std::optional<Trace> trace;  // After a failure, its destructor writes it.
+    if (common_.trace) trace.emplace(*common_.trace);
     action_();
+    if (trace) trace->finish();
     return 0;
   }
 
@@ -204,11 +230,29 @@ class CommandLine {
         ->check(CLI::NonNegativeNumber.description(""));
     command.add_option("--repeat", run_.repeat, "The most launches to time after the first (10)")
         ->type_name("N");
+    command.add_flag("--cold", run_.cold, "Overwrite the device's cache before each timed launch");
+    command.add_flag(
+        "--probe", run_.probe,
+        "Report cycles and hardware units, for a kernel that includes <stoker/probe.h>");
     command.parse_complete_callback([this] {
       // A bundle may have a grid rule.
       if (triton::is_triton_path(run_.file.path)) return;
       if (!run_.grid && !run_.global) throw CLI::RequiredError("--grid or --global");
     });
+  }
+
+  void add_probe() {
+    CLI::App& command =
+        add_command("probe", "Count cycles inside a GEMM, and list the hardware units that run it",
+                    "  stoker probe\n  stoker probe --size 2048 --repeat 8 --json",
+                    [this] { probe_command(common_, probe_); });
+    const auto positive = CLI::Range(1, INT32_MAX).description("");
+    command.add_option("--size", probe_.size, "The side of the matrices (1024)")
+        ->type_name("N")
+        ->check(positive);
+    command.add_option("--repeat", probe_.repeat, "Launches to record (4)")
+        ->type_name("N")
+        ->check(positive);
   }
 
   void add_ze() {
@@ -217,7 +261,8 @@ class CommandLine {
     command.footer(
         "Examples:\n  stoker ze ./my_program --size 4\n"
         "  STOKER_ZE_STRICT=1 stoker ze stoker check --device level_zero");
-    command.callback([this] { action_ = [this] { ze_command(program_); }; });
+    command.callback([this] { action_ = [this] { ze_command(common_, program_); }; });
+    add_trace(command, common_, "Set STOKER_TRACE, for a program that uses Stoker");
     add_words(command, "PROGRAM", program_, "The program and its arguments")->required();
   }
 
@@ -227,6 +272,7 @@ class CommandLine {
   ApplyOptions apply_;
   KernelFile inspected_;
   RunOptions run_;
+  ProbeCommandOptions probe_;
   std::vector<std::string> program_;
 };
 

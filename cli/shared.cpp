@@ -1,8 +1,6 @@
 #include "shared.hpp"
 
-#include <algorithm>
 #include <array>
-#include <chrono>
 
 namespace stoker::cli {
 
@@ -29,25 +27,6 @@ Output::Output(std::filesystem::path path) : path_(std::move(path)), file_(path_
 void Output::write(const Array& array) {
   if (!file_) file_.emplace(path_);
   file_->write(array);
-}
-
-double time_once(const Device& device, const std::function<void()>& work) {
-  const Queue queue = device.queue();
-  const Event start = queue.event();
-  work();
-  const Event end = queue.event();
-  queue.wait();
-  return std::chrono::duration<double>(end.timestamp() - start.timestamp()).count();
-}
-
-Timing time_repeatedly(unsigned most, const std::function<double()>& sample) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
-  std::vector<double> samples{sample()};
-  while (samples.size() < most && std::chrono::steady_clock::now() < deadline) {
-    samples.push_back(sample());
-  }
-  std::ranges::sort(samples);
-  return {samples[(samples.size() - 1) / 2], samples.size()};
 }
 
 std::string format_seconds(double seconds) {

@@ -43,17 +43,6 @@ class Output {
   std::optional<NpyOutput> file_;
 };
 
-/// The seconds that the device spends on what `work` submits to its default queue.
-double time_once(const Device& device, const std::function<void()>& work);
-
-struct Timing {
-  double seconds = 0;  ///< The median.
-  std::size_t runs = 0;
-};
-
-/// Calls `sample` up to `most` times, at least once, and no more once a second has passed.
-Timing time_repeatedly(unsigned most, const std::function<double()>& sample);
-
 /// "12.3 us", "4.56 ms".
 std::string format_seconds(double seconds);
 

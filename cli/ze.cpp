@@ -41,7 +41,8 @@ std::string other_drivers() {
 
 }  // namespace
 
-void ze_command(std::vector<std::string> words) {
+void ze_command(const CommonOptions& common, std::vector<std::string> words) {
+  if (common.trace) setenv("STOKER_TRACE", fs::absolute(*common.trace).c_str(), 1);
   const std::string others = other_drivers();
   if (others.find("libze_stoker.so") == std::string::npos) {
     setenv(driver_list, (others + own_driver().string()).c_str(), 1);

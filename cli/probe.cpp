@@ -1,0 +1,48 @@
+#include "json.hpp"
+#include "reference.hpp"
+#include "stoker/making.hpp"
+
+namespace stoker {
+
+const std::map<std::string, std::string>& command_kernels();
+
+namespace cli {
+
+void probe_command(const CommonOptions& common, const ProbeCommandOptions& options) {
+  const Device device = chosen_device(common);
+  const std::size_t n = options.size;
+  const std::size_t room = std::min(device.properties().max_allocation, device.free_memory() / 4);
+  if (n > room / sizeof(float) / n) {
+    throw Error(ErrorCode::out_of_memory,
+                fmt::format("probe: matrices of size {} do not fit {}, which has room for {} each; "
+                            "give a smaller --size",
+                            n, device.id(), format_size(room)));
+  }
+  const char* const file = "probed_gemm.cl";
+  const Kernel gemm =
+      build_module(device, {.code = command_kernels().at(file), .path = file}).kernel();
+  const std::vector<float> a = random_values(n * n, 1);
+  const std::vector<float> b = random_values(n * n, 2);
+  const Array c = empty(device, {n, n}, DType::float32);
+  const std::vector<Argument> arguments{asarray(device, a, {n, n}), asarray(device, b, {n, n}), c,
+                                        n};
+  const std::size_t tiles = (n - 1) / gemm.signature().required_block[0] + 1;
+
+  // All bits set is NaN, so an element that is not written shows.
+  const auto spoil_result = [&] { device.queue().set(c.buffer(), 0xff); };
+  const ProbeResult result = probe(device.queue(), gemm, {.grid = {tiles, tiles}}, arguments,
+                                   {.repeats = options.repeat, .prepare = spoil_result});
+  const double error = product_error(a, b, c.to_vector<float>(), n);
+  if (!(error <= product_tolerance(n))) {
+    throw Error(
+        ErrorCode::system,
+        fmt::format("probe: the product on {} has an error of {:.1e}, over the limit of {:.1e}",
+                    device.id(), error, product_tolerance(n)));
+  }
+  if (common.json) return print_json(result, n, error);
+  fmt::print("{}  {}\nfloat32 product of size {}: ok, error {:.1e}\n{}\n", device.id(),
+             device.properties().name, n, error, to_string(result));
+}
+
+}  // namespace cli
+}  // namespace stoker
