@@ -8,14 +8,14 @@
 
 namespace stoker {
 
-class Device;
-
 namespace runtime {
 struct Allocation;
 struct Access;
 }  // namespace runtime
 
 #pragma GCC visibility push(default)
+
+class Device;
 
 /// A range of bytes in an allocation. It is a handle: copies and sub-buffers share the memory,
 /// which lives until the last of them is gone and the work that uses it is done.

@@ -14,13 +14,13 @@
 
 namespace stoker {
 
-class Queue;
-
 namespace runtime {
 class DeviceState;
 }  // namespace runtime
 
 #pragma GCC visibility push(default)
+
+class Queue;
 
 struct QueueOptions {
   /// Every submission returns only when its work is done.
