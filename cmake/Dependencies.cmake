@@ -94,4 +94,12 @@ else()
           "Stoker: no CUDA back end; it needs cuda.h from CUDA 12 or newer (set CUDA_HOME)")
 endif()
 
+if(STOKER_WITH_MPI)
+  find_package(MPI 3.0 QUIET COMPONENTS CXX)
+  if(NOT MPI_CXX_FOUND)
+    message(FATAL_ERROR "Stoker: stoker::mpi needs MPI 3.0 or newer. Install it (on Debian: "
+            "libopenmpi-dev and openmpi-bin), or build without it: -DSTOKER_WITH_MPI=OFF.")
+  endif()
+endif()
+
 set(STOKER_DEPS_DIR ${PROJECT_SOURCE_DIR}/build/deps CACHE PATH "Where the scripts install test tools")

@@ -1,14 +1,13 @@
-# The install rules, in the components library, development and command.
+# The install rules, in the components library, development, command and mpi.
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/stoker)
-set(library_parts
-  LIBRARY COMPONENT library NAMELINK_COMPONENT development ARCHIVE COMPONENT development)
 
-install(TARGETS stoker EXPORT stoker ${library_parts}
+install(TARGETS stoker EXPORT stoker
+        LIBRARY COMPONENT library NAMELINK_COMPONENT development ARCHIVE COMPONENT development
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES LICENSE TYPE DOC RENAME copyright COMPONENT library)
-install(DIRECTORY include/stoker TYPE INCLUDE COMPONENT development)
+install(DIRECTORY include/stoker TYPE INCLUDE COMPONENT development PATTERN mpi.hpp EXCLUDE)
 install(EXPORT stoker NAMESPACE stoker:: FILE stoker-targets.cmake DESTINATION ${package_dir}
         COMPONENT development)
 
@@ -43,3 +42,14 @@ file(RELATIVE_PATH pc_to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
 configure_file(cmake/stoker.pc.in stoker.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/stoker.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
         COMPONENT development)
+
+if(TARGET stoker_mpi)
+  install(TARGETS stoker_mpi EXPORT stoker-mpi COMPONENT mpi)
+  install(FILES include/stoker/mpi.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/stoker COMPONENT mpi)
+  install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR}-mpi RENAME copyright COMPONENT mpi)
+  install(EXPORT stoker-mpi NAMESPACE stoker:: FILE stoker-mpi-targets.cmake
+          DESTINATION ${package_dir} COMPONENT mpi)
+  configure_file(cmake/stoker-mpi.pc.in stoker-mpi.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/stoker-mpi.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
+          COMPONENT mpi)
+endif()

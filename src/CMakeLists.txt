@@ -51,6 +51,10 @@ add_subdirectory(profile)
 stoker_link_layers(stoker)
 add_library(stoker::stoker ALIAS stoker)
 
+if(STOKER_WITH_MPI)
+  add_subdirectory(mpi)
+endif()
+
 # For tests, which call what a shared library hides.
 if(BUILD_SHARED_LIBS)
   stoker_link_layers(stoker_static STATIC EXCLUDE_FROM_ALL)

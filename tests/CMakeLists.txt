@@ -38,11 +38,15 @@ add_test(NAME conformance_plain_gpu COMMAND conformance_tests)
 set_tests_properties(conformance_plain_gpu PROPERTIES ENVIRONMENT
   "OPENCL_LAYERS=$<TARGET_FILE:plain_gpu_layer>;STOKER_TEST_DEVICES=opencl;STOKER_TEST_PLAIN_GPU=1")
 
-add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run.sh ${PROJECT_BINARY_DIR})
-
 find_program(STOKER_PYTHON python3 DOC "A Python with pytest, NumPy 2 and ml_dtypes")
 add_subdirectory(cli)
 add_subdirectory(differential)
+if(STOKER_WITH_MPI)
+  add_subdirectory(mpi)
+endif()
+if(STOKER_INSTALL AND STOKER_BUILD_CLI)
+  add_subdirectory(install)
+endif()
 if(TARGET ze_stoker)
   add_subdirectory(ze_driver)
   include(level_zero.cmake)
