@@ -1,6 +1,7 @@
 #include "kernel_arguments.hpp"
 
 #include <charconv>
+#include <stoker/number_argument.hpp>
 
 #include "numbers.hpp"
 
@@ -53,16 +54,6 @@ ArgumentText parse_argument(const std::string& text) {
   return {text, parse_number(text) ? Form::number : Form::input, text};
 }
 
-// A binary that keeps only a size leaves the type to the way the number is written.
-DType type_for_word(const Parameter& parameter, const Scalar& number) {
-  if (std::holds_alternative<double>(number.value()) && !parameter.dtype && parameter.size > 1) {
-    return parse_dtype(fmt::format("float{}", 8 * parameter.size));
-  }
-  const bool negative =
-      std::visit([](auto any) { return static_cast<double>(any) < 0; }, number.value());
-  return integer_dtype(parameter.size, negative);
-}
-
 Argument typed_number(const std::string& text, const Parameter& parameter) {
   const std::string declared =
       parameter.type + (parameter.name.empty() ? "" : " ") + parameter.name;
@@ -72,11 +63,13 @@ Argument typed_number(const std::string& text, const Parameter& parameter) {
     refuse("cannot pass the number {} as '{}'; give {}", text, declared, form);
   }
   const Scalar number = *parse_number(text);
-  const DType dtype =
-      parameter.kind == ParameterKind::word ? type_for_word(parameter, number) : *parameter.dtype;
-  const std::optional<Argument> argument = fit_number(number, dtype);
-  if (!argument) refuse("{} does not fit '{}', which is {}", text, declared, name_of(dtype));
-  return *argument;
+  try {
+    return number_argument(number, parameter);
+  } catch (const Error& error) {
+    // The message starts with the number, which is shown as it was typed.
+    const std::string_view message = error.what();
+    refuse("{}{}", text, message.substr(message.find(' ')));
+  }
 }
 
 // The parameter at `index` in the first variant that takes `count` arguments and has not folded it.

@@ -14,10 +14,6 @@ namespace stoker::cli {
 /// Throws for a number that no type can hold.
 std::optional<Scalar> parse_number(std::string_view text);
 
-/// The number as a kernel argument of this type, or nothing if it does not fit. A float type rounds
-/// it, but never to infinity or zero.
-std::optional<Argument> fit_number(const Scalar& number, DType dtype);
-
 /// Sizes with `,` or `x` between them, as in "16,16" and "4096x64". Nothing for other text.
 std::optional<std::vector<std::size_t>> parse_sizes(std::string_view text);
 

@@ -46,6 +46,16 @@ stoker_find_headers(SPIRV_INCLUDE_DIR HEADER spirv/unified1/spirv.core.grammar.j
   SOURCE s/spirv-headers/spirv-headers_1.6.1+1.3.239.0-1_all.deb
   SHA256 0af7d53fb033dbcf0a35a2f27e5a4a609e1e2755477d4188743f3e4e3a62c760)
 
+set(dlpack_download NAME "DLPack 1.0 or newer" PACKAGE "libdlpack-dev, from Debian 13" ONLY include
+  SOURCE d/dlpack/libdlpack-dev_1.0-1_amd64.deb
+  SHA256 da984e7ca45390e1a8ace03a6119f11690654d761b98cd5090ffe3b41c5f5243)
+stoker_find_headers(DLPACK_INCLUDE_DIR HEADER dlpack/dlpack.h FOLDER include ${dlpack_download})
+file(STRINGS ${DLPACK_INCLUDE_DIR}/dlpack/dlpack.h dlpack_1 REGEX "^#define DLPACK_MAJOR_VERSION 1")
+if(NOT dlpack_1)
+  stoker_download(folder ${dlpack_download})
+  set(DLPACK_INCLUDE_DIR ${folder}/include)
+endif()
+
 # Drivers are opened at run time, so only their headers are needed here.
 stoker_find_headers(OPENCL_INCLUDE_DIR HEADER CL/cl.h
   NAME "the OpenCL headers" PACKAGE opencl-c-headers ONLY CL
@@ -77,7 +87,7 @@ if(STOKER_WITH_CUDA)
   find_path(STOKER_CUDA_INCLUDE_DIR cuda.h
             HINTS ENV CUDA_HOME ENV CUDA_PATH ${CUDAToolkit_ROOT}
             PATHS /usr/local/cuda /opt/cuda
-            PATH_SUFFIXES include)
+            PATH_SUFFIXES include nvidia/cu13/include)  # The second is in NVIDIA's wheel.
   set(CUDA_INCLUDE_DIR ${STOKER_CUDA_INCLUDE_DIR})
 endif()
 if(STOKER_WITH_CUDA AND CUDA_INCLUDE_DIR)

@@ -20,7 +20,7 @@ target_link_libraries(unit_tests PRIVATE GTest::gtest_main)
 add_test(NAME unit COMMAND unit_tests)
 
 stoker_add_test_program(conformance_tests conformance)
-target_include_directories(conformance_tests SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+target_include_directories(conformance_tests SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR} ${DLPACK_INCLUDE_DIR})
 if(STOKER_HAS_CUDA)
   target_include_directories(conformance_tests SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
   target_compile_definitions(conformance_tests PRIVATE STOKER_HAS_CUDA)

@@ -73,6 +73,8 @@ class Array {
 
   /// A contiguous array with its own storage.
   Array copy() const;
+  /// This array if it is on `device`, and otherwise a contiguous copy there.
+  Array to_device(const Device& device) const;
   /// A copy with another type, as stoker::astype makes.
   Array astype(DType dtype) const;
 
@@ -122,7 +124,8 @@ Array empty(const Device& device, const Shape& shape, DType dtype = DType::float
 /// runs, as for Device::adopt_memory, or if there is none, until the work on it is done.
 Array from_pointer(const Device& device, void* first, DType dtype, const Shape& shape,
                    const std::optional<Strides>& strides = {},
-                   std::function<void()> on_release = {});
+                   std::function<void()> on_release = {},
+                   Protection protection = Protection::read_write);
 
 /// Copies elements in C order from ordinary memory, which the caller may reuse on return.
 Array from_bytes(const Device& device, std::span<const std::byte> bytes, const Shape& shape,

@@ -34,6 +34,8 @@ class Buffer {
   std::size_t offset() const { return offset_; }
   MemoryKind kind() const;
   Device device() const;
+  /// Whether it was adopted as Protection::read_only.
+  bool is_read_only() const;
 
   Buffer sub(std::size_t offset, std::size_t size) const;
   /// The allocation that this buffer is part of, which may be larger than what was asked for.

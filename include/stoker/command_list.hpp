@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "stoker/launch.hpp"
+#include "stoker/signature.hpp"
 
 namespace stoker {
 
@@ -25,6 +26,9 @@ class CommandList {
  public:
   /// Kernel launches, which are numbered from 0 in the order of capture.
   std::size_t launch_count() const;
+
+  /// The kernel's parameter that set_argument would set.
+  Parameter parameter(std::size_t launch, std::size_t index) const;
 
   /// Changes one argument of one launch, with the same checks as a launch.
   void set_argument(std::size_t launch, std::size_t index, const Argument& value) const;

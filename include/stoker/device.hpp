@@ -64,8 +64,8 @@ class Device {
   Queue adopt_queue(void* native, const QueueOptions& options = {}) const;
   /// Wraps the caller's memory. `on_release` runs once the last handle is gone and the work is
   /// done, possibly on Stoker's callback thread. It does not run if this call throws.
-  Buffer adopt_memory(NativeMemory memory, std::size_t size,
-                      std::function<void()> on_release = {}) const;
+  Buffer adopt_memory(NativeMemory memory, std::size_t size, std::function<void()> on_release = {},
+                      Protection protection = Protection::read_write) const;
 
  private:
   friend runtime::Access;

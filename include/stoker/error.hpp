@@ -28,6 +28,31 @@ class Error : public std::runtime_error {
   ErrorCode code_;
 };
 
+/// Bad input that is an index out of range, or indices that do not suit an array.
+class IndexError : public Error {
+ public:
+  explicit IndexError(const std::string& message) : Error(ErrorCode::bad_input, message) {}
+};
+
+/// Bad input whose type is unknown, or is not one that the operation or kernel takes.
+class TypeError : public Error {
+ public:
+  explicit TypeError(const std::string& message) : Error(ErrorCode::bad_input, message) {}
+};
+
+/// A file that the system would not open, read or write.
+class FileError : public Error {
+ public:
+  FileError(ErrorCode code, const std::string& message, int number)
+      : Error(code, message), number_(number) {}
+
+  /// The value of `errno`.
+  int number() const noexcept { return number_; }
+
+ private:
+  int number_;
+};
+
 #pragma GCC visibility pop
 
 }  // namespace stoker

@@ -29,6 +29,12 @@ enum class Advice { normal, read_mostly, prefer_device, prefer_host };
 
 enum class Location { device, host };
 
+/// What Stoker may do with a caller's memory.
+enum class Protection {
+  read_write,
+  read_only,  ///< Copies, fills and kernels that might write to it are refused.
+};
+
 /// A driver's name for memory: an address, or a `cl_mem` as `handle`.
 struct NativeMemory {
   void* address = nullptr;

@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -155,6 +156,10 @@ struct Operation {
   /// For one that can end an Expr: runs it on the values that `values` computes from the operands.
   Array (*run_fused)(const ops::Evaluator& values, std::span<const Operand> operands,
                      const Options& options) = nullptr;
+  /// Its function writes to the first operand, which for apply() takes giving that as `out` too.
+  bool in_place = false;
+  /// A sentence for help texts. Element-wise rows and reductions have none.
+  std::string_view summary{};
 
   bool is_elementwise() const { return type_rule != TypeRule::own; }
   bool takes(std::string_view attribute) const;
@@ -165,6 +170,10 @@ struct Operation {
 };
 
 std::span<const Operation> operations();
+
+/// Another name that NumPy has for an operation, and the one in the table.
+using OtherName = std::pair<std::string_view, std::string_view>;
+std::span<const OtherName> other_operation_names();
 
 /// Finds one by its name, or by another that NumPy has for it, such as "arccos". Throws, with the
 /// names there are, for an unknown one.

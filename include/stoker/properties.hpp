@@ -51,6 +51,7 @@ struct DeviceProperties {
   bool float64 = false;
   bool unified_memory = false;  ///< The device works in the host's memory.
   bool addresses = false;       ///< Buffers can have addresses.
+  bool host_pointers = false;   ///< Kernels and the host can use each other's addresses.
   bool clusters = false;
   bool cooperative_launch = false;
   bool tensor_maps = false;

@@ -1,11 +1,15 @@
 #pragma once
 
 #include "stoker/device.hpp"
+#include "stoker/dlpack.hpp"
 #include "stoker/error.hpp"
+#include "stoker/hosting.hpp"
+#include "stoker/indexing.hpp"
 #include "stoker/linalg.hpp"
 #include "stoker/making.hpp"
 #include "stoker/module.hpp"
 #include "stoker/npy.hpp"
+#include "stoker/number_argument.hpp"
 #include "stoker/ops.hpp"
 #include "stoker/probe.hpp"
 #include "stoker/query.hpp"

@@ -63,6 +63,8 @@ class Event : public Object {
   /// Both throw if the work before the event failed.
   virtual bool done() = 0;
   virtual void wait() = 0;
+  /// wait() that gives up, and returns false. The default spins, as GPU drivers do.
+  virtual bool wait_at_most(std::chrono::nanoseconds timeout);
   /// Of a timed event that is done.
   virtual std::chrono::nanoseconds timestamp() = 0;
 };
@@ -151,6 +153,8 @@ class Device : public Object {
                                              bool /*unordered*/) {
     return nullptr;
   }
+  /// An event after all work so far in the context, other libraries' too. Null means it is done.
+  virtual std::shared_ptr<Event> record_context() { return nullptr; }
   /// The bytes of workspace that a Gemm command needs.
   virtual std::optional<std::size_t> gemm_workspace() { return std::nullopt; }
   virtual std::optional<TensorMap> tensor_map(void* /*address*/, const TensorLayout& /*layout*/) {

@@ -22,6 +22,14 @@ namespace {
 
 }  // namespace
 
+bool Event::wait_at_most(std::chrono::nanoseconds timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  while (!done()) {
+    if (std::chrono::steady_clock::now() >= deadline) return false;
+  }
+  return true;
+}
+
 ClockState Device::clock() { return nvidia_clock(properties()); }
 
 std::vector<KernelTimes> Device::kernel_times(std::span<const KernelTicks> records) {

@@ -40,7 +40,8 @@ std::string_view name_of(DType type) { return dtype_rows.at(static_cast<std::siz
 DType parse_dtype(std::string_view name) {
   const auto* row = std::ranges::find(dtype_rows, name, &DTypeRow::name);
   if (row == dtype_rows.end()) {
-    bad_input("unknown type '{}'; the types are {}", name, join(dtype_rows, ", ", &DTypeRow::name));
+    bad<TypeError>("unknown type '{}'; the types are {}", name,
+                   join(dtype_rows, ", ", &DTypeRow::name));
   }
   return static_cast<DType>(row - dtype_rows.begin());
 }

@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 stoker_add_layer(ops ${sources})
+target_include_directories(stoker_ops SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
 
 set(kernel_folder ${PROJECT_SOURCE_DIR}/kernels)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS RELATIVE ${kernel_folder} ${kernel_folder}/*)

@@ -98,6 +98,13 @@ Array::operator Argument() const {
 
 Array Array::copy() const { return stoker::copy(*this); }
 
+Array Array::to_device(const Device& device) const {
+  if (this->device() == device) return *this;
+  Array moved = empty(device, shape_, dtype_);
+  device.queue().copy(moved.buffer_, contiguous_ ? buffer_ : copy().buffer_);
+  return moved;
+}
+
 Array Array::astype(DType dtype) const { return stoker::astype(*this, dtype); }
 
 void Array::read(std::span<std::byte> to, DType dtype) const {
@@ -129,7 +136,8 @@ Array empty(const Device& device, const Shape& shape, DType dtype) {
 }
 
 Array from_pointer(const Device& device, void* first, DType dtype, const Shape& shape,
-                   const std::optional<Strides>& strides, std::function<void()> on_release) {
+                   const std::optional<Strides>& strides, std::function<void()> on_release,
+                   Protection protection) {
   const std::size_t element = size_of(dtype);
   if (ops::checked_size("from_pointer", shape, dtype) == 0) {
     Array nothing = empty(device, shape, dtype);
@@ -150,9 +158,9 @@ Array from_pointer(const Device& device, void* first, DType dtype, const Shape& 
         "elements",
         to_string(steps), to_string(shape));
   }
-  const Buffer buffer =
-      device.adopt_memory({.address = static_cast<std::byte*>(first) - reach->below * element},
-                          (reach->below + reach->above + 1) * element, std::move(on_release));
+  const Buffer buffer = device.adopt_memory(
+      {.address = static_cast<std::byte*>(first) - reach->below * element},
+      (reach->below + reach->above + 1) * element, std::move(on_release), protection);
   return {buffer, dtype, shape, steps, reach->below};
 }
 

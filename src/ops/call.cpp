@@ -71,10 +71,13 @@ void Call::check_output(const Array& out, const Shape& shape, DType dtype) const
   }
   if (out.dtype() != dtype) {
     if (!is_same_kind_cast(dtype, out.dtype())) {
-      bad_input("{}: the result is {} but the output is {}; convert the result with astype", name_,
-                name_of(dtype), name_of(out.dtype()));
+      bad<TypeError>("{}: the result is {} but the output is {}; convert the result with astype",
+                     name_, name_of(dtype), name_of(out.dtype()));
     }
     check_device_has(name_, out.dtype(), device_);
+  }
+  if (out.buffer().is_read_only()) {
+    bad_input("{}: the output is read-only; write to its copy()", name_);
   }
   if (repeats_elements(out)) {
     bad_input("{}: an output of shape {} with strides {} repeats elements; write to its copy()",

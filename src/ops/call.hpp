@@ -58,4 +58,9 @@ bool can_write_densely(const Call& call, DType dtype, std::span<const Operand> i
 /// Whether writing an element of `out` could change an element of `input` at another index.
 bool overwrites_other_elements(const Array& out, const Array& input);
 
+inline bool is_same_view(const Array& a, const Array& b) {
+  return a.dtype() == b.dtype() && a.buffer().overlaps(b.buffer()) &&
+         !overwrites_other_elements(a, b);
+}
+
 }  // namespace stoker::ops

@@ -98,8 +98,8 @@ constexpr std::array making_table{
     Operation{.name = "zeros", .attributes = "shape dtype", .run = run_zeros},
     Operation{.name = "ones", .attributes = "shape dtype", .run = run_ones},
     Operation{.name = "full", .arity = 1, .attributes = "shape dtype", .run = run_full},
-    Operation{.name = "fill", .arity = 2, .run = run_fill},
-    Operation{.name = "clear", .arity = 1, .run = run_clear},
+    Operation{.name = "fill", .arity = 2, .run = run_fill, .in_place = true},
+    Operation{.name = "clear", .arity = 1, .run = run_clear, .in_place = true},
     Operation{.name = "arange",
               .arity = 1,
               .optional_operands = 2,
@@ -107,8 +107,8 @@ constexpr std::array making_table{
               .run = run_arange},
     Operation{
         .name = "eye", .arity = 1, .optional_operands = 2, .attributes = "dtype", .run = run_eye},
-    Operation{.name = "uniform", .attributes = "shape dtype seed", .run = run_uniform},
-    Operation{.name = "normal", .attributes = "shape dtype seed", .run = run_normal},
+    Operation{.name = "uniform", .attributes = "shape seed dtype", .run = run_uniform},
+    Operation{.name = "normal", .attributes = "shape seed dtype", .run = run_normal},
 };
 
 }  // namespace

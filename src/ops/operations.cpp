@@ -11,8 +11,7 @@
 namespace stoker {
 namespace {
 
-/// NumPy's other names for operations, and theirs in the table.
-constexpr auto other_names = std::to_array<std::pair<std::string_view, std::string_view>>({
+constexpr auto other_names = std::to_array<OtherName>({
     {"absolute", "abs"},
     {"arccos", "acos"},
     {"arccosh", "acosh"},
@@ -32,6 +31,37 @@ constexpr auto other_names = std::to_array<std::pair<std::string_view, std::stri
     {"true_divide", "divide"},
 });
 
+constexpr auto summaries = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"arange", "Evenly spaced values. The operands are stop, or start, stop and step."},
+    {"argsort", "The int64 indices that sort would take."},
+    {"astype", "A copy with another type. Integers wrap, and floats are cut toward zero."},
+    {"clear", "Sets every element to zero."},
+    {"compress", "The slices of the second operand at which the first, a mask, is not zero."},
+    {"concatenate", "Joins arrays along an axis, by default the first, in their common type."},
+    {"contains", "Whether the first operand holds the second, as a bool of shape ()."},
+    {"copy", "A contiguous array with its own storage."},
+    {"cumsum", "Running sums along an axis, or with none, of the flattened array."},
+    {"extract", "The elements of the second operand at which the first, a mask, is not zero."},
+    {"eye", "A matrix with ones on a diagonal. The operands are rows, columns and diagonal."},
+    {"fill", "Sets every element of the first operand to the second."},
+    {"flatnonzero", "The int64 positions, in C order, of the elements that are not zero."},
+    {"full", "An array of one value."},
+    {"log_softmax", "The logarithm of softmax, which stays finite where that underflows."},
+    {"matmul", "The matrix product, or activation(alpha * (a @ b) + beta * out + bias)."},
+    {"matrix_transpose", "A copy with the last two axes swapped."},
+    {"nonzero", "The coordinates of the elements that are not zero, with a row for each axis."},
+    {"normal", "Random floats with mean 0 and variance 1."},
+    {"ones", "An array of ones."},
+    {"scatter_add",
+     "A copy of an array, with values added at indices; the operands are those three."},
+    {"softmax", "exp(x - max(x)) / sum(exp(x - max(x))) along an axis, by default the last."},
+    {"sort", "A stable sort along an axis, by default the last. NaN comes last."},
+    {"take", "The elements of the first operand at the indices in the second."},
+    {"transpose", "A copy with the axes reversed, or in the order given."},
+    {"uniform", "Random floats in [0, 1), which are the same on every device."},
+    {"zeros", "An array of zeros."},
+});
+
 std::vector<Operation> gather_rows() {
   constexpr std::array groups{
       ops::elementwise_rows, ops::making_rows, ops::reduction_rows,
@@ -39,6 +69,9 @@ std::vector<Operation> gather_rows() {
   };
   std::vector<Operation> table;
   for (const auto group : groups) std::ranges::copy(group(), std::back_inserter(table));
+  for (const auto& [name, summary] : summaries) {
+    std::ranges::find(table, name, &Operation::name)->summary = summary;
+  }
   return table;
 }
 
@@ -49,6 +82,8 @@ std::span<const Operation> operations() {
   static const auto* const table = new std::vector(gather_rows());
   return *table;
 }
+
+std::span<const OtherName> other_operation_names() { return other_names; }
 
 const Operation& operation(std::string_view name) {
   const auto* const other =
@@ -63,7 +98,12 @@ const Operation& operation(std::string_view name) {
 }
 
 bool Operation::takes(std::string_view attribute) const {
-  return fmt::format(" {} ", attributes).find(fmt::format(" {} ", attribute)) != std::string::npos;
+  for (std::string_view rest = attributes; !rest.empty();) {
+    const std::string_view word = rest.substr(0, rest.find(' '));
+    if (word == attribute) return true;
+    rest.remove_prefix(std::min(word.size() + 1, rest.size()));
+  }
+  return false;
 }
 
 Array Operation::apply(std::span<const Operand> operands, const Options& options) const {

@@ -106,8 +106,8 @@ Array Array::at(std::ptrdiff_t index, int axis) const {
   const std::size_t dropped = ops::checked_axis("at", axis, shape_);
   const auto size = static_cast<std::ptrdiff_t>(shape_[dropped]);
   if (index < -size || index >= size) {
-    bad_input("at: the index {} is out of range for axis {} of the shape {}", index, axis,
-              to_string(shape_));
+    bad<IndexError>("at: the index {} is out of range for axis {} of the shape {}", index, axis,
+                    to_string(shape_));
   }
   Shape shape;
   Strides strides;

@@ -17,10 +17,11 @@ void AdoptedMemory::for_each_overlap(std::uintptr_t start, std::size_t length, V
 }
 
 Buffer AdoptedMemory::adopt(std::unique_ptr<backend::Memory> memory, std::size_t size,
-                            std::function<void()> on_release) {
+                            std::function<void()> on_release, Protection protection) {
   auto block = std::make_unique<Allocation>();
   block->device = &device_;
   block->memory = std::move(memory);
+  block->protection = protection;
   block->size = block->requested_end = size;
   if (const Buffer pooled = device_.find_pooled(block->key())) {
     block->history.join(Access::shared(pooled)->history);

@@ -17,7 +17,7 @@ class AdoptedMemory {
 
   /// The buffer shares its history with all that it overlaps, even if that has no handle left.
   Buffer adopt(std::unique_ptr<backend::Memory> memory, std::size_t size,
-               std::function<void()> on_release);
+               std::function<void()> on_release, Protection protection);
 
   /// From `address` to the end of a live range that holds it, or a null handle.
   Buffer find(const void* address);

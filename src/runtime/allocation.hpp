@@ -25,10 +25,14 @@ struct Allocation {
   /// Where the buffer that its present owner asked for ends; the rest is rounding.
   std::size_t requested_end = 0;
   AllocationOptions options;
+  Protection protection = Protection::read_write;
   History history;
   /// When it last went back to the pool, in the pool's count.
   std::uint64_t released_at = 0;
 };
+
+/// Waits for the block's work, and throws the errors that it raised.
+void wait_until_idle(Allocation& block);
 
 /// From a key within the block to its end; a null handle if the block has no owner.
 inline Buffer buffer_from(const Allocation& block, std::uintptr_t key) {

@@ -111,14 +111,16 @@ class Binding {
     use_ = {};
   }
 
-  [[noreturn]] void refuse(std::string_view fault) const {
+  std::string name() const {
     if (parameter_ == nullptr) {
-      bad_input("launch of {}: indirect entry {} {}", signature_.name,
-                index_ - signature_.parameters.size(), fault);
+      return fmt::format("launch of {}: indirect entry {}", signature_.name,
+                         index_ - signature_.parameters.size());
     }
-    bad_input("launch of {}: argument {}{} {}", to_string(signature_), index_,
-              parameter_->name.empty() ? "" : fmt::format(" ({})", parameter_->name), fault);
+    return fmt::format("launch of {}: argument {}{}", to_string(signature_), index_,
+                       parameter_->name.empty() ? "" : fmt::format(" ({})", parameter_->name));
   }
+
+  [[noreturn]] void refuse(std::string_view fault) const { bad_input("{} {}", name(), fault); }
 
  private:
   void bind_buffer(const Buffer& buffer) {
@@ -140,6 +142,9 @@ class Binding {
     }
     const bool read_only =
         argument_.is_read_only() || (parameter_ != nullptr && parameter_->read_only);
+    if (!read_only && buffer.is_read_only()) {
+      refuse("is read-only memory; copy it, or if the kernel only reads it, pass read_only(it)");
+    }
     use_ = use_of(buffer, !read_only);
   }
 
@@ -184,8 +189,8 @@ void bind_argument(Command& launch, std::size_t index, const Argument& argument)
   const Parameter& parameter = launch.kernel->signature->parameters[index];
   Binding binding(launch, index, argument, &parameter);
   if (!fits(argument, parameter)) {
-    binding.refuse(
-        fmt::format("is {}, but the kernel takes {}", describe(argument), describe(parameter)));
+    bad<TypeError>("{} is {}, but the kernel takes {}", binding.name(), describe(argument),
+                   describe(parameter));
   }
   binding.bind();
 }

@@ -17,8 +17,19 @@ runtime::Allocation& allocation_of(const Buffer& buffer) {
 
 }  // namespace
 
+void runtime::wait_until_idle(Allocation& block) {
+  for (const auto& marker : block.history.pending()) {
+    marker->wait_interruptibly();
+    if (marker->held_error()) marker->held_error()->raise_once();
+  }
+  block.device->faults().report(nullptr, &block);
+}
+
 MemoryKind Buffer::kind() const { return allocation_of(*this).memory->kind(); }
 Device Buffer::device() const { return runtime::Access::device(*allocation_of(*this).device); }
+bool Buffer::is_read_only() const {
+  return allocation_of(*this).protection == Protection::read_only;
+}
 void* Buffer::address() const { return allocation_of(*this).memory->address(offset_); }
 NativeMemory Buffer::native() const { return allocation_of(*this).memory->native(); }
 
@@ -54,11 +65,7 @@ void* Buffer::host_data(std::size_t alignment) const {
         "host_span: the host cannot reach device memory; use Queue::read, or allocate "
         "host or shared memory");
   }
-  for (const auto& marker : allocation_->history.pending()) {
-    marker->wait();
-    if (marker->held_error()) marker->held_error()->raise_once();
-  }
-  allocation_->device->faults().report(nullptr, allocation_.get());
+  runtime::wait_until_idle(*allocation_);
   std::byte* data = static_cast<std::byte*>(allocation_->memory->map()) + offset_;
   if (address_of(data) % alignment != 0) {
     bad_input("host_span: the offset {} is not a multiple of the type's alignment, {}", offset_,

@@ -15,7 +15,13 @@ backend::Operand operand_for(const Buffer& buffer) {
           .size = buffer.size()};
 }
 
-Use use_of(const Buffer& buffer, bool writes) { return {&Access::shared(buffer)->history, writes}; }
+Use use_of(const Buffer& buffer, bool writes) {
+  Allocation& block = *Access::shared(buffer);
+  if (writes && block.protection == Protection::read_only) {
+    bad_input("write: the buffer's memory is read-only; write to a copy of it");
+  }
+  return {&block.history, writes};
+}
 
 void Command::retain() {
   for (Use& use : uses) {

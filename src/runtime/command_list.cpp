@@ -59,6 +59,14 @@ void check_changeable(const Command& launch, std::string_view operation) {
       operation, launch.kernel->signature->name);
 }
 
+const Parameter& checked_parameter(const Command& launch, std::size_t index) {
+  const Signature& signature = *launch.kernel->signature;
+  if (index >= signature.parameters.size()) {
+    bad_input("set_argument: there is no argument {} in {}", index, to_string(signature));
+  }
+  return signature.parameters[index];
+}
+
 }  // namespace
 
 ListState::ListState(DeviceState& device, Recording recording)
@@ -133,15 +141,18 @@ void ListState::change(std::size_t position, Command command) {
   current = std::move(command);
 }
 
+Parameter ListState::parameter(std::size_t launch, std::size_t index) {
+  const std::size_t position = position_of(launch, "set_argument");
+  const std::lock_guard lock(mutex_);
+  return checked_parameter(recording_.commands[position], index);
+}
+
 void ListState::set_argument(std::size_t launch, std::size_t index, const Argument& value) {
   const std::size_t position = position_of(launch, "set_argument");
   const std::lock_guard lock(mutex_);
   Command command = recording_.commands[position];
   check_changeable(command, "set_argument");
-  const Signature& signature = *command.kernel->signature;
-  if (index >= signature.parameters.size()) {
-    bad_input("set_argument: there is no argument {} in {}", index, to_string(signature));
-  }
+  checked_parameter(command, index);
   bind_argument(command, index, value);
   check_local_memory(*command.kernel, command.work);
   change(position, std::move(command));
@@ -179,6 +190,10 @@ void ListState::replace(const Buffer& from, const Buffer& to) {
 }  // namespace runtime
 
 std::size_t CommandList::launch_count() const { return state_->launch_count(); }
+
+Parameter CommandList::parameter(std::size_t launch, std::size_t index) const {
+  return state_->parameter(launch, index);
+}
 
 void CommandList::set_argument(std::size_t launch, std::size_t index, const Argument& value) const {
   state_->set_argument(launch, index, value);

@@ -66,13 +66,13 @@ Buffer Device::allocate(std::size_t size, const AllocationOptions& options) cons
   return state_->pool(options.kind).allocate(size, options, nullptr);
 }
 
-Buffer Device::adopt_memory(NativeMemory memory, std::size_t size,
-                            std::function<void()> on_release) const {
+Buffer Device::adopt_memory(NativeMemory memory, std::size_t size, std::function<void()> on_release,
+                            Protection protection) const {
   if ((memory.address == nullptr) == (memory.handle == nullptr)) {
     bad_input("adopt_memory: give either an address or a handle");
   }
   return state_->adopted().adopt(state_->backend().adopt_memory(memory, size), size,
-                                 std::move(on_release));
+                                 std::move(on_release), protection);
 }
 
 Pool Device::pool(MemoryKind kind) const {

@@ -3,10 +3,16 @@
 #include "runtime/access.hpp"
 #include "runtime/module_state.hpp"
 #include "runtime/timeline.hpp"
+#include "stoker/hosting.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
 
 namespace stoker::runtime {
+namespace {
+
+std::atomic<bool> shares_default_stream{false};
+
+}  // namespace
 
 backend::Device& DeviceState::backend() const {
   check_drivers_usable();
@@ -41,8 +47,18 @@ Queue DeviceState::make_queue(std::unique_ptr<backend::Queue> queue, const Queue
 Queue DeviceState::default_queue() {
   check_drivers_usable();
   const std::lock_guard lock(default_queue_mutex_);
-  if (!default_queue_) default_queue_ = make_queue(backend_.create_queue(false), {});
+  if (!default_queue_) {
+    const bool shares = shares_default_stream && backend_name_ == "cuda";
+    default_queue_ = shares ? default_stream() : make_queue(backend_.create_queue(false), {});
+  }
   return *default_queue_;
+}
+
+Queue DeviceState::default_stream() {
+  check_drivers_usable();
+  const std::lock_guard lock(default_stream_mutex_);
+  if (!default_stream_) default_stream_ = make_queue(backend_.adopt_queue(nullptr), {});
+  return *default_stream_;
 }
 
 void DeviceState::set_default_queue(const Queue& queue) {
@@ -59,3 +75,5 @@ void DeviceState::release_everything() {
 }
 
 }  // namespace stoker::runtime
+
+void stoker::use_default_stream() { runtime::shares_default_stream = true; }

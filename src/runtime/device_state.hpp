@@ -43,6 +43,8 @@ class DeviceState {
   Queue make_queue(std::unique_ptr<backend::Queue> queue, const QueueOptions& options);
   Queue default_queue();
   void set_default_queue(const Queue& queue);
+  /// CUDA's legacy default stream.
+  Queue default_stream();
   /// Every queue that has a handle or unfinished work.
   std::vector<std::shared_ptr<Timeline>> timelines() { return timelines_.live(); }
 
@@ -65,6 +67,8 @@ class DeviceState {
 
   std::mutex default_queue_mutex_;
   std::optional<Queue> default_queue_;
+  std::mutex default_stream_mutex_;
+  std::optional<Queue> default_stream_;
   WeakSet<Timeline> timelines_;
   WeakSet<ModuleState> modules_;
   FaultWatch faults_;

@@ -31,7 +31,7 @@ bool Event::done() const { return for_host(*marker_).done(); }
 void Event::wait() const {
   runtime::check_not_capturing("wait");
   const runtime::HostSpan span("call", "wait");
-  for_host(*marker_).wait();
+  for_host(*marker_).wait_interruptibly();
   report_errors(*marker_);
 }
 

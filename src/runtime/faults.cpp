@@ -131,7 +131,7 @@ void FaultWatch::report_watched(const void* queue, const Allocation* read) {
     }
     watching_.store(!records_.empty(), std::memory_order_release);
   }
-  if (!message.empty()) bad_input("{}", message);
+  if (!message.empty()) throw IndexError(message);
 }
 
 void FaultWatch::clear() {

@@ -52,9 +52,9 @@ bool History::poll_idle(const Timeline* ignored) {
       unfinished(ignored), [](const Entry& entry) { return entry.timeline->poll(entry.last_use); });
 }
 
-Markers History::pending() {
+Markers History::pending(const Timeline* ignored) {
   Markers markers;
-  for (const Entry& entry : unfinished(nullptr)) {
+  for (const Entry& entry : unfinished(ignored)) {
     if (auto marker = entry.timeline->marker_covering(entry.last_use)) markers.push_back(marker);
   }
   return markers;

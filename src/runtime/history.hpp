@@ -26,8 +26,8 @@ class History {
   bool is_known_idle(const Timeline* ignored = nullptr);
   /// The same, asking the drivers but never waiting.
   bool poll_idle(const Timeline* ignored = nullptr);
-  /// Markers for all work that may still be running.
-  Markers pending();
+  /// Markers for all work that may still be running, except on `ignored`.
+  Markers pending(const Timeline* ignored = nullptr);
 
   /// From now on the two are one history, as two names for the same memory need.
   void join(History& other);
@@ -35,6 +35,9 @@ class History {
   /// The object that this is the history of. A command takes a share of it only if it must outlast
   /// the call that made it, which spares most launches the counting.
   std::weak_ptr<void> subject;
+  /// How many other libraries use the memory on the host. They know nothing of queues, so while
+  /// there are any, a submission that uses it waits for its work.
+  std::atomic<int> host_users{0};
 
  private:
   struct Entry {

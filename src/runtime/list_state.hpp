@@ -15,6 +15,7 @@ class ListState {
   void submit(Timeline& timeline);
 
   std::size_t launch_count() const { return launches_.size(); }
+  Parameter parameter(std::size_t launch, std::size_t index);
   void set_argument(std::size_t launch, std::size_t index, const Argument& value);
   void set_grid(std::size_t launch, const Extent& grid);
   void replace(const Buffer& from, const Buffer& to);

@@ -4,10 +4,29 @@
 #include <thread>
 #include <utility>
 
+#include "stoker/hosting.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
 
+namespace stoker {
+namespace {
+
+constexpr std::chrono::milliseconds interrupt_interval(50);
+std::atomic<void (*)()> interrupt_check{nullptr};
+
+void check_for_interrupt() {
+  if (const auto check = interrupt_check.load()) check();
+}
+
+}  // namespace
+
+void set_interrupt_check(void (*check)()) { interrupt_check = check; }
+
+}  // namespace stoker
+
 namespace stoker::runtime {
+
+bool has_interrupt_check() { return interrupt_check.load() != nullptr; }
 
 void Progress::advance_to(std::uint64_t number) {
   std::uint64_t known = completed_.load();
@@ -81,12 +100,31 @@ void Marker::wait() {
   complete();
 }
 
+bool Marker::wait_at_most(Clock::duration timeout) {
+  if (!is_issued()) {
+    std::unique_lock lock(mutex_);
+    if (!was_issued_.wait_for(lock, timeout, [&] { return is_issued(); })) return false;
+  }
+  if (needs_driver() && !native_->wait_at_most(timeout)) return false;
+  complete();
+  return true;
+}
+
+void Marker::wait_interruptibly() {
+  if (!has_interrupt_check()) return wait();
+  while (!wait_at_most(interrupt_interval)) check_for_interrupt();
+}
+
 // Neither OpenCL nor CUDA has a timed wait.
 bool Marker::wait_until(Clock::time_point deadline) {
   const Clock::time_point start = Clock::now();
-  while (!done()) {
+  for (Clock::time_point checked = start; !done();) {
     const Clock::time_point now = Clock::now();
     if (now >= deadline) return false;
+    if (now - checked >= interrupt_interval) {
+      check_for_interrupt();
+      checked = now;
+    }
     std::this_thread::sleep_for(std::min(polling_interval(now - start), deadline - now));
   }
   return true;

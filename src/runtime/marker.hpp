@@ -48,6 +48,9 @@ class HeldError {
 /// How long to sleep before asking a driver again: a small share of the time waited so far.
 Clock::duration polling_interval(Clock::duration waited);
 
+/// Whether set_interrupt_check has been given one.
+bool has_interrupt_check();
+
 /// The state behind an Event: a point in a queue, or a flag that the host sets. A marker is
 /// "issued" once the driver has it or the host has set it; until then nothing can wait for it on a
 /// device.
@@ -87,6 +90,8 @@ class Marker {
   /// These throw if the work before the marker failed.
   bool done();
   void wait();
+  /// These two also throw what the interrupt check does, while the work goes on.
+  void wait_interruptibly();
   bool wait_until(Clock::time_point deadline);
 
   /// Done or failed: either way, the device has finished with the work's memory.
@@ -95,6 +100,7 @@ class Marker {
  private:
   bool needs_driver() const;
   void complete();
+  bool wait_at_most(Clock::duration timeout);
 
   const Place place_;
   std::mutex mutex_;

@@ -27,7 +27,7 @@ void Queue::prefetch(const Buffer& buffer, Location to) const {
   if (buffer.kind() != MemoryKind::shared || buffer.size() == 0) return;
   runtime::Command command{.work = {backend::Prefetch{to}}};
   // OpenCL forbids moving a buffer while another queue reads it.
-  command.add(buffer, true);
+  command.add(buffer, !buffer.is_read_only());
   runtime::submit(*timeline_, std::move(command));
 }
 

@@ -8,6 +8,7 @@
 #include "runtime/device_state.hpp"
 #include "runtime/timeline.hpp"
 #include "runtime/trace.hpp"
+#include "stoker/hosting.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
 
@@ -73,3 +74,9 @@ void shut_down_before_drivers_at_exit() {
 }
 
 }  // namespace stoker::runtime
+
+void stoker::prepare_for_exit() {
+  if (!drivers_usable()) return;
+  runtime::finish_issued_work();
+  runtime::flush_completions();
+}

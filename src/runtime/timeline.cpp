@@ -29,8 +29,11 @@ inline void Timeline::run(const Command& command) {
 
 std::shared_ptr<Marker> Timeline::enqueue(const Command& command) {
   check_drivers_usable();
+  bool host_is_using = false;
   for (const Use& use : command.uses) {
-    if (use.history) use.history->order_before(*this, use.writes);
+    if (!use.history) continue;
+    use.history->order_before(*this, use.writes);
+    host_is_using |= use.history->host_users.load(std::memory_order_relaxed) != 0;
   }
   std::uint64_t number = 0;
   std::shared_ptr<Marker> throttle;
@@ -52,6 +55,7 @@ std::shared_ptr<Marker> Timeline::enqueue(const Command& command) {
       cover(number);
       if (number > most_in_flight) throttle = cover(number - most_in_flight);
     }
+    if (host_is_using && held_.empty()) throttle = cover(number);
   }
   for (const Use& use : command.uses) {
     if (use.history) use.history->record(*this, number, use.writes);
@@ -61,7 +65,7 @@ std::shared_ptr<Marker> Timeline::enqueue(const Command& command) {
 }
 
 void Timeline::keep_pace(const std::shared_ptr<Marker>& throttle) {
-  if (throttle) throttle->wait();
+  if (throttle) throttle->wait_interruptibly();
   if (options_.synchronous) wait();
 }
 
@@ -162,13 +166,18 @@ std::shared_ptr<Marker> Timeline::cover(std::uint64_t number) {
   return markers_.emplace_back(mark(false));
 }
 
+std::uint64_t Timeline::number_foreign_work() {
+  const std::lock_guard lock(mutex_);
+  return ++submitted_;
+}
+
 std::shared_ptr<Marker> Timeline::event() {
   check_drivers_usable();
   const std::lock_guard lock(mutex_);
   return mark(true);
 }
 
-void Timeline::wait(const Allocation* read) {
+void Timeline::wait() {
   if (is_exiting()) return;  // The work was waited for as exit began.
   check_drivers_usable();
   std::shared_ptr<Marker> end;
@@ -177,8 +186,8 @@ void Timeline::wait(const Allocation* read) {
     end = closed_ ? cover(submitted_) : mark(false);
   }
   const HostSpan span("call", "wait");
-  if (end) end->wait();
-  report_errors(read);
+  if (end) end->wait_interruptibly();
+  report_errors(nullptr);
 }
 
 void Timeline::report_errors(const Allocation* read) {
@@ -199,6 +208,11 @@ std::shared_ptr<Marker> Timeline::marker_covering(std::uint64_t number) {
   if (has_reached(number)) return nullptr;
   const std::lock_guard lock(mutex_);
   return cover(number);
+}
+
+std::shared_ptr<Marker> Timeline::marker_covering_all() {
+  const std::lock_guard lock(mutex_);
+  return cover(submitted_);
 }
 
 std::shared_ptr<Marker> Timeline::last_issued() {

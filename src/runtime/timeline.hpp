@@ -32,12 +32,14 @@ class Timeline : public std::enable_shared_from_this<Timeline> {
   std::shared_ptr<Marker> enqueue(const Command& command);
   void keep_pace(const std::shared_ptr<Marker>& throttle);
   void wait_for(const std::shared_ptr<Marker>& marker);
+  /// A number that stands for what other code has put on the driver's queue so far.
+  std::uint64_t number_foreign_work();
   /// A timed marker after all work so far, foreign work on an adopted queue included.
   std::shared_ptr<Marker> event();
-  /// Waits for all work so far, and then reports errors. `read` is what that work copied out.
-  void wait(const Allocation* read = nullptr);
+  /// Waits for all work so far, and then reports errors.
+  void wait();
   /// Throws, once, the error of a command that failed after it had been held back, or a fault that
-  /// a kernel found.
+  /// a kernel found. `read` is what the work copied out, or null.
   void report_errors(const Allocation* read);
 
   /// What the markers of this queue have in common.
@@ -47,6 +49,8 @@ class Timeline : public std::enable_shared_from_this<Timeline> {
   bool poll(std::uint64_t number);
   /// A marker at or after a submission, or null if that is known to be done.
   std::shared_ptr<Marker> marker_covering(std::uint64_t number);
+  /// The same for every submission so far.
+  std::shared_ptr<Marker> marker_covering_all();
   /// A marker after all that the driver has been given, or null.
   std::shared_ptr<Marker> last_issued();
   /// Adds the waits that a use needs, and tells whether a command with it would be held back.

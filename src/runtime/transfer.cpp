@@ -48,7 +48,7 @@ struct HostSide {
   runtime::Use use{};
 };
 
-void copy_with_host(Timeline& timeline, const Buffer& buffer, HostSide host, Location to) {
+runtime::Command host_copy(const Buffer& buffer, HostSide host, Location to) {
   runtime::Command command{.work = {backend::Copy{}}};
   if (to == Location::device) command.add(buffer, true);
   command.add({.kind = backend::Operand::Kind::pointer,
@@ -56,7 +56,22 @@ void copy_with_host(Timeline& timeline, const Buffer& buffer, HostSide host, Loc
                .pointer = const_cast<std::byte*>(host.data)},
               std::move(host.use));
   if (to == Location::host) command.add(buffer, false);
-  runtime::submit(timeline, std::move(command));
+  return command;
+}
+
+// What follows cannot be interrupted, so the work ahead of it is waited for in a way that can.
+void wait_for_earlier_work(Timeline& timeline, const Buffer& buffer, bool writes) {
+  if (!runtime::has_interrupt_check()) return;
+  runtime::use_of(buffer, writes).history->order_before(timeline, writes);
+  if (const auto end = timeline.marker_covering_all()) end->wait_interruptibly();
+}
+
+// A CPU's driver is given the caller's own memory, so no wait may end before the copy does.
+void copy_unstaged(Timeline& timeline, const Buffer& buffer, const std::byte* host, Location to) {
+  wait_for_earlier_work(timeline, buffer, to == Location::device);
+  timeline.enqueue(host_copy(buffer, {host}, to));
+  if (const auto end = timeline.marker_covering_all()) end->wait();
+  timeline.report_errors(to == Location::host ? Access::shared(buffer).get() : nullptr);
 }
 
 // Pinned memory that one thread passes pieces through. It is given to the driver as a pointer, so
@@ -71,11 +86,13 @@ class Stage {
   void upload(const Buffer& to, std::span<const std::byte> from) const {
     wait();
     std::memcpy(data_, from.data(), from.size());
-    copy_with_host(timeline_, to, {data_, runtime::use_of(pinned_, false)}, Location::device);
+    runtime::submit(timeline_,
+                    host_copy(to, {data_, runtime::use_of(pinned_, false)}, Location::device));
   }
 
   void start_download(std::span<std::byte> to, const Buffer& from) {
-    copy_with_host(timeline_, from, {data_, runtime::use_of(pinned_, true)}, Location::host);
+    runtime::submit(timeline_,
+                    host_copy(from, {data_, runtime::use_of(pinned_, true)}, Location::host));
     target_ = to;
   }
 
@@ -91,7 +108,8 @@ class Stage {
 
  private:
   void wait() const {
-    for (const auto& marker : Access::shared(pinned_)->history.pending()) marker->wait();
+    for (const auto& marker : Access::shared(pinned_)->history.pending())
+      marker->wait_interruptibly();
   }
 
   Timeline& timeline_;
@@ -147,8 +165,7 @@ void Queue::write_bytes(const Buffer& to, std::span<const std::byte> from) const
       timeline_->would_hold_back(runtime::use_of(to, true))) {
     Stage(*timeline_, from.size()).upload(to, from);
   } else if (device().properties().type == DeviceType::cpu) {
-    copy_with_host(*timeline_, to, {from.data()}, Location::device);
-    timeline_->wait();
+    copy_unstaged(*timeline_, to, from.data(), Location::device);
   } else {
     for_each_piece(*timeline_, from.size(),
                    [&](Stage& stage, std::size_t offset, std::size_t size) {
@@ -164,10 +181,9 @@ void Queue::read_bytes(std::span<std::byte> to, const Buffer& from) const {
   const runtime::HostSpan span("call", "read");
   const runtime::Allocation* const source = Access::shared(from).get();
   if (device().properties().type == DeviceType::cpu) {
-    copy_with_host(*timeline_, from, {to.data()}, Location::host);
-    timeline_->wait(source);
-    return;
+    return copy_unstaged(*timeline_, from, to.data(), Location::host);
   }
+  if (threads_for(to.size()) > 1) wait_for_earlier_work(*timeline_, from, false);
   for_each_piece(*timeline_, to.size(), [&](Stage& stage, std::size_t offset, std::size_t size) {
     stage.finish_download();
     stage.start_download(to.subspan(offset, size), from.sub(offset, size));

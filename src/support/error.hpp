@@ -19,6 +19,12 @@ template <class... Args>
   throw_error(ErrorCode::bad_input, format, fmt::make_format_args(args...));
 }
 
+/// bad_input, thrown as an IndexError or a TypeError.
+template <class Kind, class... Args>
+[[noreturn]] void bad(fmt::format_string<Args...> format, Args&&... args) {
+  throw Kind(fmt::vformat(format, fmt::make_format_args(args...)));
+}
+
 /// For destructors and background work, which have no caller to tell.
 template <class Action>
 void ignoring_errors(Action&& action) noexcept {

@@ -20,8 +20,10 @@ namespace fs = std::filesystem;
 [[noreturn]] void fail_on_file(const char* verb, const fs::path& path, int error) {
   const bool machine_at_fault = error == ENOSPC || error == EDQUOT || error == EIO ||
                                 error == EMFILE || error == ENFILE || error == EFBIG;
-  fail(machine_at_fault ? ErrorCode::system : ErrorCode::bad_input, "cannot {} '{}': {}", verb,
-       path.string(), std::generic_category().message(error));
+  throw FileError(machine_at_fault ? ErrorCode::system : ErrorCode::bad_input,
+                  fmt::format("cannot {} '{}': {}", verb, path.string(),
+                              std::generic_category().message(error)),
+                  error);
 }
 
 // Unlike fs::canonical, this also follows a link to a file that does not exist yet.

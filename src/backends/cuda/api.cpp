@@ -23,6 +23,7 @@ Api load_api() {
   table.name = reinterpret_cast<PFN_##name##_v##version>(require(#name, version));
   STOKER_CUDA_FUNCTIONS(STOKER_LOAD)
 #undef STOKER_LOAD
+  library.load_optional(table.cuCtxRecordEvent, "cuCtxRecordEvent");
   return table;
 }
 

@@ -18,6 +18,7 @@ namespace stoker::cuda {
   X(cuCtxPopCurrent, 4000)                  \
   X(cuCtxPushCurrent, 4000)                 \
   X(cuCtxSetCurrent, 4000)                  \
+  X(cuCtxSynchronize, 2000)                 \
   X(cuDeviceCanAccessPeer, 4000)            \
   X(cuDeviceGet, 2000)                      \
   X(cuDeviceGetAttribute, 2000)             \
@@ -80,6 +81,8 @@ struct Api {
 #define STOKER_DECLARE(name, version) PFN_##name##_v##version name = nullptr;
   STOKER_CUDA_FUNCTIONS(STOKER_DECLARE)
 #undef STOKER_DECLARE
+  /// Null before CUDA 12.5.
+  CUresult (*cuCtxRecordEvent)(CUcontext, CUevent) = nullptr;
 };
 
 /// Throws an Error that says what to install if there is no driver.

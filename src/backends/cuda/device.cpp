@@ -91,6 +91,10 @@ class Device final : public backend::Device {
     return make_graph(context(), commands, unordered);
   }
 
+  std::shared_ptr<backend::Event> record_context() override {
+    return record_all_streams(context());
+  }
+
   std::optional<std::size_t> gemm_workspace() override {
     if (!Cublas::is_installed()) return std::nullopt;
     return context().capability >= 90 ? 32 * mib : 4 * mib;  // As its manual recommends.

@@ -155,4 +155,15 @@ std::unique_ptr<backend::Queue> wrap_stream(Context& context, CUstream stream) {
   return std::make_unique<Queue>(context, stream, nullptr);
 }
 
+std::shared_ptr<backend::Event> record_all_streams(Context& context) {
+  const CurrentContext current(context);
+  if (api().cuCtxRecordEvent == nullptr) {
+    check(api().cuCtxSynchronize(), "wait");
+    return nullptr;
+  }
+  auto event = std::make_shared<Event>(context, false);
+  check(api().cuCtxRecordEvent(context.handle, event->handle()), "event");
+  return event;
+}
+
 }  // namespace stoker::cuda

@@ -21,4 +21,7 @@ std::unique_ptr<backend::Queue> make_queue(Context& context);
 
 std::unique_ptr<backend::Queue> wrap_stream(Context& context, CUstream stream);
 
+/// See backend::Device::record_context.
+std::shared_ptr<backend::Event> record_all_streams(Context& context);
+
 }  // namespace stoker::cuda

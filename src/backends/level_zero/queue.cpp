@@ -22,6 +22,10 @@ class Event final : public backend::Event {
     check(api().zeEventHostSynchronize(slot_->event.get(), UINT64_MAX), "wait");
   }
 
+  bool wait_at_most(std::chrono::nanoseconds timeout) override {
+    return is_ready(api().zeEventHostSynchronize(slot_->event.get(), timeout.count()));
+  }
+
   std::chrono::nanoseconds timestamp() override {
     return clock_.time_of(*slot_->ticks, submitted_);
   }

@@ -23,6 +23,17 @@ DeviceType type_of(cl_device_id device) {
   return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::cpu : DeviceType::accelerator;
 }
 
+// PoCL's CPU kernels are plain functions, which take any pointer, though older versions report
+// only fine-grained buffers.
+bool takes_host_pointers(cl_device_id device) {
+  if (type_of(device) != DeviceType::cpu || svm_support(device) != Svm::fine) return false;
+  const auto svm = device_info<cl_device_svm_capabilities>(device, CL_DEVICE_SVM_CAPABILITIES);
+  auto* const platform = device_info<cl_platform_id>(device, CL_DEVICE_PLATFORM);
+  return (svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0 ||
+         query_text(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME) ==
+             "Portable Computing Language";
+}
+
 // Some drivers abort on a query that they do not know, so each is guarded by its extension.
 void read_extensions(cl_device_id device, DeviceProperties& properties) {
   const std::string extensions = " " + device_text(device, CL_DEVICE_EXTENSIONS) + " ";
@@ -94,6 +105,7 @@ DeviceProperties read_properties(cl_device_id device) {
   properties.unified_memory =
       properties.type == DeviceType::cpu || number(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
   properties.addresses = svm_support(device) != Svm::none;
+  properties.host_pointers = takes_host_pointers(device);
   read_extensions(device, properties);
   return properties;
 }

@@ -2,6 +2,8 @@
 
 #include <cstring>
 #include <functional>
+#include <future>
+#include <mutex>
 #include <tuple>
 
 #include "backends/opencl/kernel.hpp"
@@ -15,9 +17,20 @@ namespace {
 using backend::Operand;
 using Operands = std::span<const Operand>;
 
+// Runs `task` on a thread of the driver's, where it must not block.
+void on_completion(cl_event event, std::function<void()> task) {
+  using Task = std::function<void()>;
+  auto owned = std::make_unique<Task>(std::move(task));
+  const auto run = [](cl_event, cl_int, void* data) {
+    (*std::unique_ptr<Task>(static_cast<Task*>(data)))();
+  };
+  check(api().clSetEventCallback(event, CL_COMPLETE, run, owned.get()), "watching an event");
+  std::ignore = owned.release();
+}
+
 class Event final : public backend::Event {
  public:
-  explicit Event(EventHandle event) : event_(std::move(event)) {}
+  Event(EventHandle event, bool on_cpu) : event_(std::move(event)), on_cpu_(on_cpu) {}
 
   cl_event handle() const { return event_.get(); }
 
@@ -36,6 +49,15 @@ class Event final : public backend::Event {
     check_work(api().clWaitForEvents(1, &event));
   }
 
+  // Spinning would take a core from a CPU's kernels.
+  bool wait_at_most(std::chrono::nanoseconds timeout) override {
+    if (!on_cpu_) return backend::Event::wait_at_most(timeout);
+    if (done()) return true;
+    if (ending().wait_for(timeout) != std::future_status::ready) return done();
+    wait();
+    return true;
+  }
+
   std::chrono::nanoseconds timestamp() override {
     cl_ulong end = 0;
     check(api().clGetEventProfilingInfo(handle(), CL_PROFILING_COMMAND_END, sizeof end, &end,
@@ -51,19 +73,22 @@ class Event final : public backend::Event {
     fail(ErrorCode::device_lost, "wait: work on the device failed with {}", status_name(status));
   }
 
-  EventHandle event_;
-};
+  std::shared_future<void> ending() {
+    const std::lock_guard lock(mutex_);
+    if (!ending_.valid()) {
+      const auto ended = std::make_shared<std::promise<void>>();
+      std::shared_future<void> future = ended->get_future();
+      on_completion(handle(), [ended] { ended->set_value(); });
+      ending_ = std::move(future);
+    }
+    return ending_;
+  }
 
-// Runs `task` on a thread of the driver's, where it must not block.
-void on_completion(cl_event event, std::function<void()> task) {
-  using Task = std::function<void()>;
-  auto owned = std::make_unique<Task>(std::move(task));
-  const auto run = [](cl_event, cl_int, void* data) {
-    (*std::unique_ptr<Task>(static_cast<Task*>(data)))();
-  };
-  check(api().clSetEventCallback(event, CL_COMPLETE, run, owned.get()), "timestamps");
-  std::ignore = owned.release();
-}
+  EventHandle event_;
+  bool on_cpu_;
+  std::mutex mutex_;
+  std::shared_future<void> ending_;
+};
 
 struct PendingTicks {
   void fetch() const {
@@ -100,7 +125,7 @@ class Queue final : public backend::Queue {
   }
 
   std::shared_ptr<backend::Event> record(bool /*timed*/) override {
-    auto event = std::make_shared<Event>(marker());
+    auto event = std::make_shared<Event>(marker(), context_.properties.type == DeviceType::cpu);
     flush();
     return event;
   }

@@ -54,8 +54,9 @@ ValueType working_type(const ExprNode& node, std::span<const ValueType> operands
   const bool has_code =
       !(is_float(type.dtype) ? operation.float_code : operation.integer_code).empty();
   if (!has_code || (rule == TypeRule::numeric && type.dtype == DType::boolean)) {
-    bad_input("{}: it does not take {}; convert the operands with astype", operation.name,
-              join(operands, " with ", [](const ValueType& each) { return name_of(each.dtype); }));
+    bad<TypeError>(
+        "{}: it does not take {}; convert the operands with astype", operation.name,
+        join(operands, " with ", [](const ValueType& each) { return name_of(each.dtype); }));
   }
   return type;
 }

@@ -194,11 +194,6 @@ Array dense_addends(const Queue& queue, const Operand& values, const Shape& shap
   return full(queue.device(), {}, values.scalar(), dtype, {.queue = queue});
 }
 
-bool is_same_view(const Array& a, const Array& b) {
-  return a.dtype() == b.dtype() && a.buffer().overlaps(b.buffer()) &&
-         !overwrites_other_elements(a, b);
-}
-
 }  // namespace
 }  // namespace stoker::ops
 
