@@ -1,0 +1,165 @@
+#include "invocation.hpp"
+
+#include <stoker/linalg.hpp>
+#include <stoker/ops.hpp>
+
+#include "exchange.hpp"
+
+namespace stoker::python {
+namespace {
+
+/// The table describes an attribute by the form of its text, from which it also sets it.
+enum class Form { flag, integer, integers, number, dtype, array, word };
+
+Form form_of(const Attribute& attribute) {
+  const std::string_view form = attribute.form;
+  if (form.empty()) return Form::flag;
+  if (form == "N") return Form::integer;
+  if (form.starts_with("N[")) return Form::integers;
+  if (form == "NUMBER") return Form::number;
+  if (form == "TYPE") return Form::dtype;
+  return form.ends_with(".npy") ? Form::array : Form::word;
+}
+
+std::string text_of(const Attribute& attribute, nb::handle value) {
+  switch (form_of(attribute)) {
+    case Form::flag: return nb::bool_(value) ? "true" : "false";
+    case Form::dtype: return std::string(name_of(to_dtype(value)));
+    case Form::array: return {};
+    case Form::word: return to_text(value);
+    case Form::integers: {
+      std::string text;
+      for (const std::int64_t number : to_integers(value)) text += std::to_string(number) + ",";
+      return text.substr(0, text.size() - 1);
+    }
+    case Form::integer:
+    case Form::number: break;
+  }
+  const std::optional<Scalar> number = to_any_scalar(value);
+  if (!number) refuse_type(attribute.name, "a number", value);
+  return std::visit([](auto any) { return to_text(nb::cast(+any)); }, number->value());
+}
+
+bool is_prepared(nb::handle value) { return instance<Prepared>(value) != nullptr; }
+
+}  // namespace
+
+std::string hint_for(const Attribute& attribute) {
+  switch (form_of(attribute)) {
+    case Form::flag: return "bool";
+    case Form::integer: return "int";
+    case Form::integers: return "stoker.typing.Sizes";
+    case Form::number: return "float";
+    case Form::dtype: return "stoker.typing.DTypeLike";
+    case Form::array: return "stoker.typing.ArrayLike";
+    case Form::word: break;
+  }
+  std::string hint = "typing.Literal['";
+  for (const char letter : attribute.form) hint += letter == '|' ? "', '" : std::string(1, letter);
+  return hint + "']";
+}
+
+Expr to_expr(std::string_view operation, nb::handle value) {
+  if (const auto* expr = instance<Expr>(value)) return *expr;
+  const std::optional<Scalar> number = to_any_scalar(value);
+  if (!number) {
+    throw TypeError(std::string(operation) + ": a fused function cannot use this " +
+                    class_name(value) + "; arrays must be its parameters");
+  }
+  return to_scalar(value) ? Expr(*number) : astype(Expr(*number), to_dtype(value.attr("dtype")));
+}
+
+bool has_expr(Handles operands) {
+  return std::ranges::any_of(operands, [](nb::handle each) { return instance<Expr>(each); });
+}
+
+std::optional<Device> Invocation::device() const {
+  if (options_.queue) return options_.queue->device();
+  for (const nb::handle operand : given_) {
+    if (const auto* array = instance<Array>(operand)) return array->device();
+  }
+  if (options_.out) return options_.out.device();
+  if (!converted_.empty()) return converted_.front().device();
+  return std::nullopt;
+}
+
+Array Invocation::shared(nb::handle out) const {
+  const auto* const own = instance<Array>(out);
+  return own != nullptr ? *own : to_shared_array(name_, out, device());
+}
+
+Array Invocation::input(nb::handle value) const {
+  return to_array(name_, value, {device(), Copying::if_needed, Copying::never, true});
+}
+
+void Invocation::set_attribute(const Attribute& attribute, nb::handle value) {
+  attribute.set(options_, text_of(attribute, value),
+                [&](std::string_view) { return input(value); });
+}
+
+void Invocation::set_options(const nb::dict& keywords, const Operation* operation) {
+  // These come first, since arrays among the others go to the device that they name.
+  for (const auto [key, value] : keywords) {
+    const auto name = nb::cast<std::string_view>(key);
+    if (value.is_none()) continue;
+    if (name == "queue") {
+      if (instance<Queue>(value) == nullptr) refuse_type(name_, "a Queue as `queue`", value);
+      options_.queue = *instance<Queue>(value);
+    } else if (name == "device" && !options_.queue) {
+      options_.queue = unlocked([device = device_or_best(value)] { return device.queue(); });
+    }
+  }
+  for (const auto [key, value] : keywords) {
+    const auto name = nb::cast<std::string_view>(key);
+    const bool is_attribute = operation != nullptr && operation->takes(name);
+    if (!is_attribute && name != "out" && name != "wait_for" && name != "queue" &&
+        name != "device") {
+      throw TypeError(std::string(name_) + ": it takes no keyword '" + std::string(name) + "'");
+    }
+    if (value.is_none()) continue;
+    if (is_attribute) set_attribute(attribute(name), value);
+    if (name == "out") set_out(value);
+    if (name == "wait_for" && !nb::try_cast(nb::list(value), options_.wait_for)) {
+      refuse_type(name_, "only events in `wait_for`", value);
+    }
+  }
+}
+
+std::span<const Operand> Invocation::operands(bool typed) {
+  operands_.reserve(given_.size());
+  bool has_array = false;
+  for (const nb::handle value : given_) {
+    if (const auto* array = instance<Array>(value)) {
+      operands_.emplace_back(*array);
+    } else if (const auto number = typed ? to_scalar(value) : to_any_scalar(value)) {
+      operands_.emplace_back(*number);
+    } else {
+      operands_.emplace_back(converted_.emplace_front(input(value)));
+    }
+    has_array |= operands_.back().array() != nullptr;
+  }
+  if (!has_array && !device()) options_.queue = unlocked([] { return best_device().queue(); });
+  return operands_;
+}
+
+nb::object Invocation::apply(const Operation& operation) {
+  if (has_expr(given_)) {
+    std::vector<Expr> nodes;
+    for (const nb::handle value : given_) nodes.push_back(to_expr(name_, value));
+    return nb::cast(Expr(operation, nodes, options_));
+  }
+  if (!operation.is_elementwise() && operation.name == "matmul" &&
+      std::ranges::any_of(given_, is_prepared)) {
+    const auto factor = [&](nb::handle value) -> Factor {
+      if (is_prepared(value)) return *instance<Prepared>(value);
+      return converted_.emplace_front(input(value));
+    };
+    const Factor left = factor(given_[0]);
+    const Factor right = factor(given_[1]);
+    return nb::cast(unlocked([&] { return matmul(left, right, options_); }));
+  }
+  const std::span<const Operand> values = operands(operation.is_elementwise());
+  return nb::cast(unlocked([&] { return operation.apply(values, options_); }));
+}
+
+}  // namespace stoker::python
