@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "stoker/dtype.hpp"
 #include "stoker/extent.hpp"
+#include "stoker/shape.hpp"
 #include "stoker/source.hpp"
 
 namespace stoker::cli {
@@ -42,11 +44,32 @@ struct RunOptions {
   bool cold = false;
   bool probe = false;
   std::vector<std::string> arguments;
+  std::optional<std::string> report;  ///< Of the probe.
 };
 
 struct ProbeCommandOptions {
   std::size_t size = 1024;
   unsigned repeat = 4;
+  std::optional<std::string> report;
+};
+
+struct BenchOptions {
+  std::vector<std::string> operations;
+  std::vector<Shape> shapes;
+  std::optional<DType> dtype;
+  bool full = false;
+  bool warm = false;
+  std::optional<unsigned> rounds;
+  std::optional<double> seconds;  ///< 0 lifts the limit.
+  std::optional<std::string> csv;
+  std::optional<std::string> report;
+};
+
+struct CompareOptions {
+  std::string old_path;
+  std::string new_path;
+  double threshold_percent = 5;
+  bool force = false;
 };
 
 void devices_command(const CommonOptions& common);
@@ -55,6 +78,8 @@ void apply_command(const CommonOptions& common, const ApplyOptions& options);
 void inspect_command(const CommonOptions& common, const KernelFile& file);
 void run_command(const CommonOptions& common, const RunOptions& options);
 void probe_command(const CommonOptions& common, const ProbeCommandOptions& options);
+void bench_command(const CommonOptions& common, const BenchOptions& options);
+void compare_command(const CommonOptions& common, const CompareOptions& options);
 /// Replaces this process with a program and its arguments.
 [[noreturn]] void ze_command(const CommonOptions& common, std::vector<std::string> words);
 

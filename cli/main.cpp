@@ -74,6 +74,10 @@ void add_trace(CLI::App& command, CommonOptions& common, const char* help) {
       ->type_name("FILE");
 }
 
+CLI::Option* add_report(CLI::App& command, std::optional<std::string>& path, const char* help) {
+  return command.add_option("--report", path, help)->type_name("FILE.html");
+}
+
 void add_common(CLI::App& command, CommonOptions& common) {
   command
       .add_option("--device", common.device,
@@ -148,6 +152,8 @@ class CommandLine {
         inspected_);
     add_run();
     add_probe();
+    add_bench();
+    add_compare();
     add_ze();
   }
 
@@ -234,6 +240,7 @@ class CommandLine {
     command.add_flag(
         "--probe", run_.probe,
         "Report cycles and hardware units, for a kernel that includes <stoker/probe.h>");
+    add_report(command, run_.report, "Write the probe's timeline as a page")->needs("--probe");
     command.parse_complete_callback([this] {
       // A bundle may have a grid rule.
       if (triton::is_triton_path(run_.file.path)) return;
@@ -253,6 +260,63 @@ class CommandLine {
     command.add_option("--repeat", probe_.repeat, "Launches to record (4)")
         ->type_name("N")
         ->check(positive);
+    add_report(command, probe_.report, "Also write a page with a timeline for each unit");
+  }
+
+  void add_bench() {
+    CLI::App& command =
+        add_command("bench", "Time and check built-in operations over a range of sizes",
+                    "  stoker bench --report report.html\n  stoker bench sum exp --dtype float16 "
+                    "--csv rows.csv\n"
+                    "  stoker bench matmul --shape 4096x64x4096 --json > new.json",
+                    [this] { bench_command(common_, bench_); });
+    add_words(command, "OP", bench_.operations,
+              "Any that `stoker apply --help` lists; the default is add, softmax and matmul");
+    const auto add_shape = [this](const std::string& text) {
+      const auto sizes = parse_sizes(text).value_or(std::vector<std::size_t>{});
+      if (sizes.empty() || sizes.size() > max_rank || std::ranges::min(sizes) == 0)
+        throw CLI::ValidationError("'" + text + "' is not sizes of 1 or more, such as 4096x64");
+      bench_.shapes.emplace_back(sizes);
+    };
+    const auto set_dtype = [this](const std::string& text) {
+      try {
+        bench_.dtype = parse_dtype(text);
+      } catch (const Error& error) {
+        throw CLI::ValidationError("--dtype", error.what());
+      }
+    };
+    CLI::Option* shape = command.add_option("--shape")->type_name("S")->take_all()->each(add_shape);
+    shape->description("Such as 4096x64, or MxKxN for matmul; may be repeated");
+    command.add_option_function<std::string>("--dtype", set_dtype, "Of the inputs (float32)")
+        ->type_name("T");
+    command.add_flag("--full", bench_.full, "Every power of two, or every step of 128")
+        ->excludes(shape);
+    command.add_flag("--warm", bench_.warm, "Leave the cache as the run before left it");
+    command.add_option("--rounds", bench_.rounds, "How often each row is measured (7 or more)")
+        ->type_name("N")
+        ->check(CLI::Range(1, 1000).description(""));
+    command
+        .add_option("--seconds", bench_.seconds,
+                    "Thin the sizes to finish in this time (120, or none with --full or --shape); "
+                    "0 is none")
+        ->type_name("N")
+        ->check(CLI::Range(0.0, 1e6).description(""));
+    command.add_option("--csv", bench_.csv, "Also write the rows as CSV")->type_name("FILE");
+    add_report(command, bench_.report, "Also write a page with charts");
+  }
+
+  void add_compare() {
+    CLI::App& command =
+        add_command("compare", "Tell change from noise in two runs of bench; fail on a regression",
+                    "  stoker bench --json > new.json && stoker compare old.json new.json",
+                    [this] { compare_command(common_, compare_); });
+    add_words(command, "OLD", compare_.old_path, "From `stoker bench --json`")->required();
+    add_words(command, "NEW", compare_.new_path, "The same, of the build to judge")->required();
+    command
+        .add_option("--threshold", compare_.threshold_percent, "The least change that counts (5)")
+        ->type_name("PERCENT")
+        ->check(CLI::Range(0.0, 1000.0).description(""));
+    command.add_flag("--force", compare_.force, "Allow runs of different devices or cache modes");
   }
 
   void add_ze() {
@@ -274,6 +338,8 @@ class CommandLine {
   RunOptions run_;
   ProbeCommandOptions probe_;
   std::vector<std::string> program_;
+  BenchOptions bench_;
+  CompareOptions compare_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "json.hpp"
 #include "reference.hpp"
 #include "stoker/making.hpp"
+#include "stoker/report.hpp"
 
 namespace stoker {
 
@@ -9,6 +10,7 @@ const std::map<std::string, std::string>& command_kernels();
 namespace cli {
 
 void probe_command(const CommonOptions& common, const ProbeCommandOptions& options) {
+  const std::optional<bench::ReportFile> report(options.report);
   const Device device = chosen_device(common);
   const std::size_t n = options.size;
   const std::size_t room = std::min(device.properties().max_allocation, device.free_memory() / 4);
@@ -39,6 +41,7 @@ void probe_command(const CommonOptions& common, const ProbeCommandOptions& optio
         fmt::format("probe: the product on {} has an error of {:.1e}, over the limit of {:.1e}",
                     device.id(), error, product_tolerance(n)));
   }
+  if (report) report->write(bench::to_html(result));
   if (common.json) return print_json(result, n, error);
   fmt::print("{}  {}\nfloat32 product of size {}: ok, error {:.1e}\n{}\n", device.id(),
              device.properties().name, n, error, to_string(result));

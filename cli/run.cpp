@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernel_arguments.hpp"
+#include "stoker/report.hpp"
 
 namespace stoker::cli {
 namespace {
@@ -118,6 +119,7 @@ void run_triton(const CommonOptions& common, const RunOptions& options) {
 }  // namespace
 
 void run_command(const CommonOptions& common, const RunOptions& options) {
+  const std::optional<bench::ReportFile> report(options.report);
   if (triton::is_triton_path(options.file.path)) return run_triton(common, options);
   const Source source = read_source(options.file.path);
   if (!options.names.empty()) refuse("--names is only for a Triton cache");
@@ -146,6 +148,7 @@ void run_command(const CommonOptions& common, const RunOptions& options) {
     queue.launch(kernel, launch_of(options), std::span{std::as_const(values)});
   };
   const bool repeats = time_launches(options, launch, arguments, result);
+  if (report) report->write(bench::to_html(*result.probe));
   report_run(common, result, repeats);
 }
 

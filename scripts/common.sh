@@ -41,6 +41,7 @@ install_test_packages() {
   install_build_packages
   install_packages libgtest-dev python3-pip python3-dev intel-opencl-icd
   install_packages libopenmpi-dev openmpi-bin pkgconf
+  install_packages chromium-headless-shell
   scripts/ze-runtimes "$deps"
   install_python_packages numpy==2.4.6 ml_dtypes==0.7.0 pytest==9.2.0 nanobind==3.1.0
 }

@@ -47,6 +47,7 @@ add_subdirectory(runtime)
 add_subdirectory(ops)
 add_subdirectory(triton)
 add_subdirectory(profile)
+add_subdirectory(bench)
 
 stoker_link_layers(stoker)
 add_library(stoker::stoker ALIAS stoker)

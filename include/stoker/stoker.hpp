@@ -1,5 +1,6 @@
 #pragma once
 
+#include "stoker/compare.hpp"
 #include "stoker/device.hpp"
 #include "stoker/dlpack.hpp"
 #include "stoker/error.hpp"
@@ -15,6 +16,8 @@
 #include "stoker/query.hpp"
 #include "stoker/queue.hpp"
 #include "stoker/reductions.hpp"
+#include "stoker/report.hpp"
+#include "stoker/sweep.hpp"
 #include "stoker/tensor_map.hpp"
 #include "stoker/timer.hpp"
 #include "stoker/timestamps.hpp"

@@ -88,6 +88,11 @@ bool JsonValue::flag() const {
   return value_->get<bool>();
 }
 
+double JsonValue::number() const {
+  expect(value_->is_number(), "a number");
+  return value_->get<double>();
+}
+
 std::int64_t JsonValue::integer(std::int64_t least, std::int64_t most) const {
   expect(value_->is_number_integer(), "an integer");
   const auto number = value_->get<std::int64_t>();

@@ -30,6 +30,7 @@ class JsonValue {
 
   std::string text() const;
   bool flag() const;
+  double number() const;
   std::int64_t integer(std::int64_t least = INT64_MIN, std::int64_t most = INT64_MAX) const;
   std::size_t size(std::int64_t least = 0) const;
   /// The value as JSON.

@@ -1,6 +1,8 @@
 """`inspect`, `run` and the example, on kernels that Triton compiled. Triton is not needed."""
 
+import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -82,3 +84,12 @@ def test_run_takes_the_grid_from_a_bundle_and_const_as_a_constexpr(stoker, cache
 
 def test_the_example_matches_float64(triton_example, cache):
     assert triton_example(cache.parent / "bundle-v1").stdout.count(": right") == 3
+
+
+@pytest.mark.parametrize("cache", ["cuda", "level_zero"], indirect=True)
+def test_the_sweep_example_checks_triton_beside_the_built_in_kernels(bin_dir, cache):
+    line = [bin_dir / "triton_sweep", cache.parent / "bundle-v1", "page.html", "4096"]
+    rows = re.findall(r"(\w+) +(\w+) +float32 .* ok ", subprocess.check_output(line, text=True))
+    operations = ["add"] + 3 * ["softmax"]
+    assert rows == [(op, kernel) for op in operations for kernel in ["stoker", "triton"]]
+    assert Path("page.html").read_text().count('<polyline class="line') == 4

@@ -51,6 +51,7 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
   const std::string panels = "WIDTH=4 ROWS=6 VECTORS=2 DEPTH=64 PANELS=2 IN_C=0 KEPT_DOWN=8 ";
   const std::string tiles = "REAL=uint RANK=3 Y_AXIS=1 TILE_X=64 TILE_Y=64 DENSE=1 ";
   const std::map<std::string, MacroValues> macros_by_file{
+      {"bench/peak.cl", parse_macros("WIDTH=1 CHAINS=12 STEPS=2")},
       {"elementwise.cl", elementwise_macros()},
       {"making.cl",
        {{"DTYPE", "9"}, {"KIND", "2"}, {"WIDTH", "4"}, {"SHARE", "1"}, {"IS_ALIGNED", "1"}}},

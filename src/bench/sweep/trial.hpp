@@ -1,0 +1,32 @@
+#pragma once
+
+// One round of one size: its arrays, and the measuring of each contender on them.
+
+#include <vector>
+
+#include "stoker/sweep.hpp"
+
+namespace stoker::bench {
+
+/// For one round's samples of one kernel. Many short rounds tell more than a few long ones.
+TimerOptions round_options(Cache cache);
+
+class Trial {
+ public:
+  /// Makes the arrays. It refers to the problem, which must outlive it.
+  Trial(const Device& device, const Problem& problem);
+
+  /// Adds a round to the row. The first also times the round trip, and checks its result.
+  void measure(Timer& timer, const Contender& contender, Row& row);
+
+ private:
+  void measure_first(Timer& timer, const Contender& contender, Row& row);
+
+  Device device_;
+  const Problem& problem_;
+  std::vector<Array> inputs_;
+  Array out_;
+  std::vector<HostArray> host_inputs_;
+};
+
+}  // namespace stoker::bench
