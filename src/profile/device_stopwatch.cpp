@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "runtime/access.hpp"
+#include "runtime/timeline.hpp"
 #include "stoker/error.hpp"
 #include "stoker/timer.hpp"
 #include "support/numbers.hpp"
@@ -33,6 +35,8 @@ std::size_t eviction_size(const DeviceProperties& device) {
 }  // namespace
 
 DeviceStopwatch::DeviceStopwatch(Queue queue) : queue_(std::move(queue)) {
+  const QueueOptions& options = runtime::Access::state(queue_).options();
+  if (options.copy_only || options.synchronous) return;
   const Device device = queue_.device();
   hold_ = device.accepts(Language::ptx) ? timer_kernel(device, Language::ptx, "hold.ptx")
                                         : timer_kernel(device, Language::opencl_c, "hold.cl");
@@ -89,7 +93,8 @@ void DeviceStopwatch::measure_events() {
 CacheEvictor::CacheEvictor(Queue queue)
     : queue_(std::move(queue)),
       memory_(queue_.allocate(eviction_size(queue_.device().properties()))) {
-  if (queue_.device().properties().type == DeviceType::cpu)
+  if (queue_.device().properties().type == DeviceType::cpu &&
+      !runtime::Access::state(queue_).options().copy_only)
     kernel_ = timer_kernel(queue_.device(), Language::opencl_c, "evict.cl");
 }
 

@@ -32,7 +32,7 @@ class DeviceStopwatch {
   double typical(const std::function<void()>& run, double hold_seconds) const;
 
   Queue queue_;
-  std::optional<Kernel> hold_;  // Missing where the device has no compiler.
+  std::optional<Kernel> hold_;  // Missing where it cannot be built, or queued ahead.
   double step_seconds_ = 1;
   double empty_kernel_seconds_ = 0;
   double event_seconds_ = 0;  // What the two events add.

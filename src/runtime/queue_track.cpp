@@ -45,7 +45,7 @@ Span describe_command(const Command& command) {
 
 }  // namespace
 
-std::uint64_t new_track_number() { return ++last_track_number; }
+QueueTrack::QueueTrack(const DeviceState& device) : device_(device), number_(++last_track_number) {}
 
 std::shared_ptr<QueueTrack> QueueTrack::create(const DeviceState& device) {
   auto track = std::make_shared<QueueTrack>(device);

@@ -10,9 +10,6 @@
 
 namespace stoker::runtime {
 
-/// A number that no other thread or queue of the process has as its track.
-std::uint64_t new_track_number();
-
 /// One queue's traced commands, until the device has given their times. They are as few as the
 /// timeline lets be in flight.
 class QueueTrack {
@@ -21,7 +18,7 @@ class QueueTrack {
   /// Gives the traces what has finished on every queue; with `wait`, all that drivers have so far.
   static void collect_all(bool wait);
 
-  explicit QueueTrack(const DeviceState& device) : device_(device) {}
+  explicit QueueTrack(const DeviceState& device);
 
   /// Runs the command between two timed events.
   void run(backend::Queue& queue, const Command& command);
@@ -35,7 +32,7 @@ class QueueTrack {
   };
 
   const DeviceState& device_;
-  const std::uint64_t number_ = new_track_number();
+  const std::uint64_t number_;
   std::mutex mutex_;
   std::deque<Pending> pending_;
 };

@@ -65,7 +65,7 @@ void shut_down_before_drivers_at_exit() {
     if (!drivers_usable()) return;
     ignoring_errors(finish_issued_work);
     ignoring_errors(flush_completions);
-    finish_trace_from_environment();
+    finish_tracing_at_exit();
     ignoring_errors(release_for_leak_checker);
     stop_completions();
     begin_exit();

@@ -1,5 +1,6 @@
 #include "stoker/trace.hpp"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -65,7 +66,7 @@ struct EnvironmentTrace {
       fail(error.code(), "STOKER_TRACE: {}", error.what());
     }
     // With no device there is no other exit handler.
-    if (std::atexit(finish_trace_from_environment) != 0)
+    if (std::atexit(finish_tracing_at_exit) != 0)
       fail(ErrorCode::system, "cannot register an exit handler");
   }
 
@@ -127,7 +128,8 @@ void add_to_traces(Span span) {
 
 void add_host_span(std::string name, const char* category, std::int64_t start,
                    std::uint64_t link) noexcept {
-  static thread_local const std::uint64_t track = new_track_number();
+  // A new thread often gets the handle of one that ended, so short-lived ones share a few tracks.
+  const std::uint64_t track = pthread_self();
   ignoring_errors([&] {
     add_to_traces({.name = std::move(name),
                    .category = category,
@@ -162,8 +164,10 @@ std::string_view HostSpan::current_operation() {
 
 void start_trace_from_environment() { immortal<Lazy<EnvironmentTrace>>().get(); }
 
-void finish_trace_from_environment() noexcept {
+void finish_tracing_at_exit() noexcept {
   ignoring_errors([] {
+    // A static Trace ends later, when no driver may be asked.
+    if (is_tracing() && drivers_usable()) QueueTrack::collect_all(false);
     auto& started = immortal<Lazy<EnvironmentTrace>>();
     if (!started.has_value()) return;
     if (std::optional<TraceLog>& log = started.get().log) log->finish(false);

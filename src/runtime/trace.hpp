@@ -75,7 +75,7 @@ class HostSpan {
 /// Starts the trace that STOKER_TRACE asks for, once. Throws if its file cannot be written.
 void start_trace_from_environment();
 
-/// Writes that trace, without waiting for unfinished work.
-void finish_trace_from_environment() noexcept;
+/// Collects the work that has finished, and writes that trace.
+void finish_tracing_at_exit() noexcept;
 
 }  // namespace stoker::runtime

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
+#include <utility>
 
 #include "runtime/device_state.hpp"
 #include "support/text.hpp"
@@ -52,7 +52,7 @@ class TraceWriter {
   void write(std::string_view text) { file_.write(std::as_bytes(std::span{text})); }
 
   void write(const Span& span) {
-    const std::size_t process = introduce(span);
+    const auto [process, thread] = introduce(span);
     std::string link;
     if (span.link != 0) {
       link = fmt::format(R"(,"bind_id":"{:#x}","flow_{}":true)", span.link,
@@ -60,7 +60,7 @@ class TraceWriter {
     }
     event(fmt::format(R"("ph":"X","name":{},"cat":"{}","pid":{},"tid":{},"ts":{},"dur":{}{},)"
                       R"("args":{{{}}})",
-                      json_string(span.name), span.category, process, span.track,
+                      json_string(span.name), span.category, process, thread,
                       as_microseconds(span.start - origin_), as_microseconds(span.end - span.start),
                       link, span.details));
   }
@@ -70,26 +70,38 @@ class TraceWriter {
     write(fmt::format("{}\n{{{}}}", std::exchange(separator_, ","), members));
   }
 
-  std::size_t introduce(const Span& span) {
-    const auto [entry, is_new] = processes_.try_emplace(span.device, processes_.size() + 1);
-    const std::size_t process = entry->second;
-    const auto name = [&](const char* what, const std::string& text) {
-      event(fmt::format(R"("ph":"M","name":"{}_name","pid":{},"tid":{},"args":{{"name":{}}})", what,
-                        process, span.track, json_string(text)));
-    };
+  // Viewers take processes and threads from one range of numbers, as Linux does.
+  std::pair<std::size_t, std::size_t> introduce(const Span& span) {
     const DeviceState* device = span.device;
-    if (is_new) name("process", device ? device->id() + " " + device->properties().name : "host");
-    if (tracks_.insert(span.track).second)
-      name("thread", fmt::format("{} {}", device ? "queue" : "thread", ++track_counts_[device]));
-    return process;
+    Process& process = processes_[device];
+    const auto name = [&](const char* what, std::size_t thread, const std::string& text) {
+      event(fmt::format(R"("ph":"M","name":"{}_name","pid":{},"tid":{},"args":{{"name":{}}})", what,
+                        process.number, thread, json_string(text)));
+    };
+    if (process.number == 0) {
+      process.number = ++last_number_;
+      name("process", process.number,
+           device ? device->id() + " " + device->properties().name : "host");
+    }
+    std::size_t& thread = process.threads[span.track];
+    if (thread == 0) {
+      thread = ++last_number_;
+      name("thread", thread,
+           fmt::format("{} {}", device ? "queue" : "thread", process.threads.size()));
+    }
+    return {process.number, thread};
   }
+
+  struct Process {
+    std::size_t number = 0;
+    std::map<std::uint64_t, std::size_t> threads;
+  };
 
   OutputFile& file_;
   std::int64_t origin_;
   const char* separator_ = "";
-  std::map<const DeviceState*, std::size_t> processes_;
-  std::map<const DeviceState*, std::size_t> track_counts_;
-  std::set<std::uint64_t> tracks_;
+  std::map<const DeviceState*, Process> processes_;
+  std::size_t last_number_ = 0;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 Run it with -s to see the figures.
 """
 
+import ctypes
 import statistics
 
 import numpy as np
@@ -27,11 +28,18 @@ def churn(x, y, steps, BLOCK: tl.constexpr):
     tl.store(y + at, value)
 
 
+def prepare_as_stoker_does(output):
+    """Zeroes with the driver and then idles, so that the cache holds the same for both."""
+    address, size = ctypes.c_uint64(output.data_ptr()), ctypes.c_size_t(output.nbytes)
+    assert ctypes.CDLL("libcuda.so.1").cuMemsetD8Async(address, 0, size, None) == 0
+    torch.cuda._sleep(200_000)
+
+
 def profiled_microseconds(launch, output):
     launch()
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
         for _ in range(LAUNCHES):
-            output.zero_()  # As `stoker run` does, so that the cache holds the same.
+            prepare_as_stoker_does(output)
             launch()
         torch.cuda.synchronize()
     return statistics.median(e.device_time for e in profile.events() if e.name == "churn")
@@ -40,7 +48,7 @@ def profiled_microseconds(launch, output):
 # Arithmetic of several lengths, and then copies that memory limits.
 @pytest.mark.parametrize(
     ("groups", "steps"),
-    [(1024, 608), (1024, 1504), (1024, 6000), (1024, 60000), (8192, 2), (32768, 2)],
+    [(1024, 528), (1024, 1504), (1024, 6000), (1024, 60000), (8192, 2), (16384, 2), (32768, 2)],
 )
 def test_timer_agrees_with_the_profiler(stoker, tmp_path, monkeypatch, groups, steps):
     monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path / "cache"))

@@ -58,6 +58,16 @@ TEST_P(Conformance, WorkThatWaitsUnderTheTimerIsFlaggedAndDoesNotHang) {
   EXPECT_FALSE(timing.device.seconds.empty());
 }
 
+TEST_P(Conformance, TheTimerTakesAnyKindOfQueue) {
+  const sk::Buffer from = upload(ramp(1024));
+  const sk::Buffer to = device.allocate(from.size());
+  for (const sk::QueueOptions kind : {sk::QueueOptions{.synchronous = true}, {.copy_only = true}}) {
+    const sk::Queue own = device.create_queue(kind);
+    sk::Timer timer(own, {.max_samples = 1});
+    EXPECT_GT(timer.measure([&] { own.copy(to, from); }).device.median, 0);
+  }
+}
+
 TEST_P(Conformance, ACompileUnderTheTimerIsReportedApart) {
   const sk::Buffer data = upload(Ints{0});
   // The third call builds while the timer holds the queue. A header that may be missing keeps the
