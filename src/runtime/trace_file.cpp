@@ -19,8 +19,9 @@ void shift_one_device(std::vector<Span*>& spans) {
   constexpr std::int64_t most_drift = 10'000;  // One part in this many.
   std::ranges::sort(spans, {}, &Span::start);
   std::vector<std::int64_t> offsets(spans.size());
+  // Perfetto drops an arrow that ends at the very time at which it starts.
   std::ranges::transform(spans, offsets.begin(),
-                         [](const Span* span) { return span->submitted - span->start; });
+                         [](const Span* span) { return span->submitted + 1 - span->start; });
   const auto carry = [&](std::size_t from, std::size_t to) {
     const std::int64_t distance = std::abs(spans[to]->start - spans[from]->start);
     offsets[to] = std::max(offsets[to], offsets[from] - distance / most_drift);

@@ -23,7 +23,7 @@ def read_trace(path):
     host = [e for e in spans if "flow_in" not in e]
     device = [e for e in spans if "flow_in" in e]
     submitted = {e["bind_id"]: e["ts"] for e in host if "flow_out" in e}
-    assert all(e["ts"] >= submitted[e["bind_id"]] for e in device)
+    assert all(e["ts"] > submitted[e["bind_id"]] for e in device)
     for one, after in pairwise(sorted(device, key=lambda e: (e["tid"], e["ts"]))):
         assert one["tid"] != after["tid"] or end(one) <= after["ts"] + 1e-4
     return host, device

@@ -50,7 +50,7 @@ TEST(TraceClock, FollowsADeviceThatDrifts) {
   }
   move_to_host_clock(spans);
   for (std::size_t index = 0; index < spans.size(); index += 2) {
-    EXPECT_EQ(spans[index].start, spans[index].submitted);
+    EXPECT_EQ(spans[index].start, spans[index].submitted + 1);
     EXPECT_LE(spans[index].end, spans[index + 1].start);
     EXPECT_LT(std::abs(spans[index + 1].start - spans[index].start - 1'000'000), 200);
   }
