@@ -26,7 +26,7 @@ double host_now() {
 /// After a hold that ended before the run was queued. Where the longest fails, all are a waste.
 double next_hold(double hold, double queueing) {
   if (hold == 0 || hold == longest_hold) return 0;
-  return std::min(2 * std::max(hold, queueing), longest_hold);
+  return std::min(std::max(4 * hold, 2 * queueing), longest_hold);
 }
 
 /// The samples of one kind for one workload, and when to stop taking them.
@@ -39,12 +39,15 @@ class Series {
   }
 
   bool is_disturbed() const { return clean_.empty() && !disturbed_.empty(); }
-  Samples samples() const { return Samples(kept()); }
+  Samples samples(const TimerOptions& options) const {
+    const auto latest = std::span{kept()}.last(std::min(kept().size(), options.max_samples));
+    return Samples({latest.begin(), latest.end()});
+  }
 
   bool is_complete(const TimerOptions& options) {
     constexpr std::size_t enough_to_judge = 10;
-    // The first few may be disturbed only because the hold is still too short.
-    constexpr std::size_t tries = 4;
+    // So many may be disturbed only because the hold is still growing.
+    constexpr std::size_t tries = 6;
     const std::size_t count = kept().size();
     const bool out_of_time = spent_ >= options.budget_seconds;
     if (is_disturbed() && count < tries && !out_of_time) return false;
@@ -53,7 +56,7 @@ class Series {
     if (count < least) return out_of_time && disturbed_.size() >= tries * least;
     if (out_of_time) return true;
     if (count < std::max(enough_to_judge, next_judgement_)) return false;
-    if (samples().uncertainty <= options.noise) return true;
+    if (samples(options).uncertainty <= options.noise) return true;
     next_judgement_ = count + count / 8;  // Judging sorts them all.
     return false;
   }
@@ -99,7 +102,7 @@ void check_timer_options(const TimerOptions& options) {
 }  // namespace
 
 struct Timer::State {
-  void run_first(Subject& subject) {
+  void run_first(Subject& subject) const {
     queue.wait();
     const double start = host_now();
     const Event before = queue.event();
@@ -174,7 +177,7 @@ struct Timer::State {
       }
     }
     for (std::size_t index = 0; index < subjects.size(); ++index) {
-      subjects[index]->timing.*field = series[index].samples();
+      subjects[index]->timing.*field = series[index].samples(options);
       if (series[index].is_disturbed()) subjects[index]->timing.includes_launch_delay = true;
     }
   }

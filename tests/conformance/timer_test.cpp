@@ -76,7 +76,8 @@ TEST_P(Conformance, ACompileUnderTheTimerIsReportedApart) {
   std::optional<sk::Kernel> kernel;
   std::chrono::duration<double> building{};
   const auto run = [&] {
-    if (++calls == 1 || calls == 3) {
+    ++calls;
+    if (calls == 1 || calls == 3) {
       const auto start = std::chrono::steady_clock::now();
       kernel = compile("// __has_include\nkernel void late(global int* x) { *x += 1; }");
       building += std::chrono::steady_clock::now() - start;
