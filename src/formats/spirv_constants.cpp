@@ -49,7 +49,8 @@ std::map<std::uint32_t, std::uint64_t> bits_by_id(const std::vector<SpecConstant
                                                   const std::map<std::string, std::string>& values,
                                                   std::string_view name) {
   std::map<std::uint32_t, std::uint64_t> chosen;
-  for (const auto& [key, text] : values) {
+  for (const auto& [given, text] : values) {
+    const std::string& key = given;  // Clang 14 cannot capture a structured binding.
     const auto constant = std::ranges::find_if(constants, [&key](const SpecConstant& known) {
       return (!key.empty() && known.name == key) || std::to_string(known.id) == key;
     });

@@ -49,11 +49,12 @@ const Offer& array_on(std::string_view operation, std::span<const Offer> offers,
 void check_alike(std::string_view operation, std::span<const Offer> offers,
                  std::size_t first_axis) {
   const Offer& first = array_on(operation, offers, 0);
+  const std::size_t skipped = std::min(first_axis, first.shape.size());
   for (int rank = 1; rank < std::ssize(offers); ++rank) {
     const Offer& other = array_on(operation, offers, rank);
     if (other.dtype == first.dtype && other.shape.size() == first.shape.size() &&
-        std::ranges::equal(other.shape | std::views::drop(first_axis),
-                           first.shape | std::views::drop(first_axis))) {
+        std::equal(other.shape.begin() + skipped, other.shape.end(),
+                   first.shape.begin() + skipped)) {
       continue;
     }
     refuse("{}: rank 0 has {} {}, but rank {} has {} {}; give one type and {}", operation,

@@ -102,7 +102,7 @@ class Marker {
   void complete();
   bool wait_at_most(Clock::duration timeout);
 
-  const Place place_;
+  const Place place_{};
   std::mutex mutex_;
   std::condition_variable was_issued_;
   std::atomic<bool> issued_{false};
