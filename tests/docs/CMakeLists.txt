@@ -1,0 +1,4 @@
+add_test(NAME docs COMMAND ${STOKER_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
+         ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(docs PROPERTIES ENVIRONMENT
+  "STOKER_BUILD_DIR=${PROJECT_BINARY_DIR};STOKER_DEPS_DIR=${STOKER_DEPS_DIR};${STOKER_MPI_ENVIRONMENT}")
