@@ -86,6 +86,6 @@ inline Argument read_only(Argument argument) {
   return argument;
 }
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

@@ -145,6 +145,6 @@ Array asarray(const Device& device, const Range& values) {
   return asarray(device, values, {std::ranges::size(values)});
 }
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

@@ -75,6 +75,6 @@ class Buffer {
   std::size_t size_ = 0;
 };
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

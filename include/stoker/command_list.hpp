@@ -45,6 +45,6 @@ class CommandList {
   std::shared_ptr<runtime::ListState> state_;
 };
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

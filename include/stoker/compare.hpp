@@ -59,6 +59,6 @@ Comparison compare(const Results& old_run, const Results& new_run,
 std::string to_table(const Comparison& comparison);
 std::string to_json(const Comparison& comparison);
 
-#pragma GCC visibility pop
-
 }  // namespace stoker::bench
+
+#pragma GCC visibility pop

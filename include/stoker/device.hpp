@@ -105,9 +105,9 @@ void synchronize();
 /// Limits the threads that one large transfer uses, the caller's included. 0 restores the default.
 void set_thread_limit(unsigned threads);
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop
 
 template <>
 struct std::hash<stoker::Device> {

@@ -68,6 +68,6 @@ DLManagedTensorVersioned* to_dlpack(const Array& array, const ExportOptions& opt
 /// The form before DLPack 1, which has no flags, and so cannot share a read-only array.
 DLManagedTensor* to_legacy_dlpack(const Array& array, const ExportOptions& options = {});
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

@@ -85,6 +85,6 @@ concept Element = find_dtype<T>().has_value();
 template <Element T>
 inline constexpr DType dtype_of = *find_dtype<T>();
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

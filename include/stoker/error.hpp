@@ -53,6 +53,6 @@ class FileError : public Error {
   int number_;
 };
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

@@ -49,6 +49,6 @@ class HostEvent : public Event {
   std::shared_ptr<void> signal_when_dropped_;
 };
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

@@ -105,10 +105,16 @@ auto make_fused(const Results& results, std::size_t arity) {
   }
 }
 
+// nvcc would simplify an alias or a decltype before the pack is expanded.
+template <std::size_t>
+struct InputAt {
+  using type = Expr;
+};
+
 template <class Function, std::size_t... Index>
 auto trace(const Function& function, std::index_sequence<Index...> /*inputs*/) {
   constexpr std::size_t arity = sizeof...(Index);
-  if constexpr (std::is_invocable_v<const Function&, decltype(Expr::input(Index))...>) {
+  if constexpr (std::is_invocable_v<const Function&, typename InputAt<Index>::type...>) {
     return make_fused(function(Expr::input(Index)...), arity);
   } else {
     static_assert(arity < 32, "fuse needs a function of 1 to 32 parameters, each auto or Expr");
@@ -125,6 +131,6 @@ auto fuse(const Function& function) {
   return detail::trace(function, std::make_index_sequence<1>{});
 }
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

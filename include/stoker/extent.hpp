@@ -50,6 +50,6 @@ class Extent {
 /// "256" or "16 x 16".
 std::string to_string(const Extent& extent);
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

@@ -18,6 +18,6 @@ void use_default_stream();
 /// are then due. Call it before tearing down what those callbacks need.
 void prepare_for_exit();
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

@@ -33,6 +33,6 @@ inline void assign(const Array& x, std::initializer_list<Index> indices, const O
   assign(x, std::span{indices}, value);
 }
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

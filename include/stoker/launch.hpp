@@ -39,6 +39,6 @@ struct Launch {
   bool specialised = false;
 };
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

@@ -69,6 +69,6 @@ Array matrix_transpose(const Array& x, const Options& options = {});
 /// its lines, `options.out` must say where in that memory the result goes.
 Array transpose_in_place(const Array& x, const Options& options = {});
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

@@ -43,6 +43,6 @@ Array uniform(const Device& device, const Shape& shape, std::uint64_t seed,
 Array normal(const Device& device, const Shape& shape, std::uint64_t seed,
              DType dtype = DType::float32, const Options& options = {});
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

@@ -49,6 +49,6 @@ struct NativeDevice {
   bool operator==(const NativeDevice&) const = default;
 };
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

@@ -68,6 +68,6 @@ struct CacheStatistics {
 /// How this process's modules were obtained.
 CacheStatistics cache_statistics();
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

@@ -89,6 +89,6 @@ class Communicator {
 void run(const std::function<void(const Communicator&)>& body,
          const CommunicatorOptions& options = {});
 
-#pragma GCC visibility pop
-
 }  // namespace stoker::mpi
+
+#pragma GCC visibility pop

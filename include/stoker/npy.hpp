@@ -37,6 +37,6 @@ class NpyOutput {
   bool written_ = false;
 };
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

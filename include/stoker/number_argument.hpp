@@ -11,6 +11,6 @@ namespace stoker {
 /// the parameter is no number, it is the launch that refuses the result.
 Argument number_argument(const Scalar& number, const Parameter& parameter);
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

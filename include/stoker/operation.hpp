@@ -179,6 +179,6 @@ std::span<const OtherName> other_operation_names();
 /// names there are, for an unknown one.
 const Operation& operation(std::string_view name);
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

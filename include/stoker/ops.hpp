@@ -166,6 +166,6 @@ inline Expr operator&&(const Expr& x, const Expr& y) { return logical_and(x, y);
 inline Expr operator||(const Expr& x, const Expr& y) { return logical_or(x, y); }
 inline Expr operator!(const Expr& x) { return logical_not(x); }
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

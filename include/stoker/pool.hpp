@@ -40,6 +40,6 @@ class Pool {
   runtime::MemoryPool* pool_;
 };
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

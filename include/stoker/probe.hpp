@@ -91,6 +91,6 @@ ProbeResult probe(const Queue& queue, const Kernel& kernel, const Launch& launch
 /// A few lines for people: samples, durations, the units at each level, and the imbalance.
 std::string to_string(const ProbeResult& result);
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

@@ -77,6 +77,6 @@ struct KernelProperties {
   std::size_t suggested_group_size = 0;
 };
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

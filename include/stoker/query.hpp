@@ -47,6 +47,6 @@ Array sort(const Array& x, const Options& options = {});
 /// The int64 indices that sort() would take.
 Array argsort(const Array& x, const Options& options = {});
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

@@ -135,6 +135,6 @@ class Queue {
   std::shared_ptr<runtime::Timeline> timeline_;
 };
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

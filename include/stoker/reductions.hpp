@@ -45,6 +45,6 @@ Array softmax(const Array& x, const Options& options = {});
 /// Its logarithm, which stays finite where softmax underflows.
 Array log_softmax(const Array& x, const Options& options = {});
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

@@ -40,6 +40,6 @@ class ReportFile {
   std::filesystem::path path_;
 };
 
-#pragma GCC visibility pop
-
 }  // namespace stoker::bench
+
+#pragma GCC visibility pop

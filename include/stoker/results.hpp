@@ -80,6 +80,6 @@ struct Results {
   std::vector<Row> rows{};
 };
 
-#pragma GCC visibility pop
-
 }  // namespace stoker::bench
+
+#pragma GCC visibility pop

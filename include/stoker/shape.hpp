@@ -67,6 +67,6 @@ using Axes = PerAxis<int>;
 template <class T>
 std::string to_string(const PerAxis<T>& values);
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

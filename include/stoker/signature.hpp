@@ -55,6 +55,6 @@ std::string to_string(const Signature& signature);
 /// are the declarations as written; Module::signatures gives what a compiler made of them.
 std::vector<Signature> inspect(const Source& source, const BuildOptions& options = {});
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

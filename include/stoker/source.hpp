@@ -37,6 +37,6 @@ struct BuildOptions {
   std::map<std::string, std::string> headers{};
 };
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

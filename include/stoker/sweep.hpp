@@ -136,6 +136,6 @@ struct SweepOptions {
 Results run_sweeps(const Device& device, const std::vector<Sweep>& sweeps,
                    const SweepOptions& options = {});
 
-#pragma GCC visibility pop
-
 }  // namespace stoker::bench
+
+#pragma GCC visibility pop

@@ -38,6 +38,6 @@ struct alignas(64) TensorMap {
 /// Needs DeviceProperties::tensor_maps.
 TensorMap make_tensor_map(const Buffer& buffer, const TensorLayout& layout);
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

@@ -106,6 +106,6 @@ class Timer {
   std::unique_ptr<State> state_;
 };
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

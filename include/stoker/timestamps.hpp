@@ -29,6 +29,6 @@ struct KernelTimes {
 /// period, and a start if it is read within one.
 std::vector<KernelTimes> read_timestamps(const Buffer& records);
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

@@ -53,6 +53,6 @@ class TraceSpan {
   std::int64_t start_ = 0;
 };
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop

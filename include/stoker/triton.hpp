@@ -72,6 +72,6 @@ struct DescriptorOptions {
 /// bytes.
 Argument descriptor(const Array& array, const DescriptorOptions& options = {});
 
-#pragma GCC visibility pop
-
 }  // namespace stoker::triton
+
+#pragma GCC visibility pop

@@ -83,6 +83,6 @@ std::filesystem::path default_cache();
 /// Whether the path is a folder, or a file of a kind that only Triton's entries and bundles have.
 bool is_triton_path(const std::filesystem::path& path);
 
-#pragma GCC visibility pop
-
 }  // namespace stoker::triton
+
+#pragma GCC visibility pop

@@ -16,7 +16,7 @@ PAGES = [page for path in sorted(ROOT.glob("docs/*.md")) if (page := read_page(p
 # For each `needs=`: a command that succeeds if it is there, and the variables that it runs under.
 NEEDS = {
     "cuda": ("stoker devices | grep ^cuda:0", {}),
-    "nvcc": ("command -v nvcc", {}),
+    "nvcc": ("command -v nvcc", {"NVCC_APPEND_FLAGS": "-Werror all-warnings"}),
     "level_zero": (
         "stoker ze stoker devices | grep ^level_zero:0",
         {"OCL_ICD_VENDORS": str(DEPS / "vendors"), "STOKER_ZE_STRICT": "1"},
@@ -33,7 +33,9 @@ def environment(tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
     prefix = Path(os.environ.get("STOKER_PREFIX", folder))
     if prefix == folder:
-        subprocess.run(["cmake", "--install", BUILD, "--prefix", prefix], check=True)
+        subprocess.run(
+            ["cmake", "--install", BUILD, "--prefix", prefix], check=True, stdout=subprocess.DEVNULL
+        )
     packages = next(prefix.glob("lib*/**/stoker.pc")).parent
     paths = {
         "PATH": [prefix / "bin", Path(sys.executable).parent],
