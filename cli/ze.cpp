@@ -24,7 +24,7 @@ fs::path own_driver() {
     }
     return path;
   }
-  refuse("this build has no libze_stoker.so; install libze-dev and build again");
+  refuse("this build has no libze_stoker.so; build again with -DSTOKER_WITH_LEVEL_ZERO=ON");
 }
 
 // The variable replaces the loader's own search, so the drivers that it would find are named too.
