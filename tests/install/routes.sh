@@ -64,7 +64,8 @@ refuses_to_configure() {
 
 check_failed_downloads() {
   local mirror=-DSTOKER_DEBIAN_MIRRORS=file://$work/mirror pool=$work/mirror/pool/main/f/fmtlib
-  refuses_to_configure "file://$work/mirror" "$mirror"
+  rm -rf "$work/app-build/_deps/stoker-build/dependencies"
+  refuses_to_configure "file://$work/mirror" "$mirror" -DSTOKER_DOWNLOAD_DIR="$work/downloads"
   mkdir -p "$pool" && echo other >"$pool/fmtlib_9.1.0+ds1.orig.tar.gz"
   refuses_to_configure "its SHA-256 is" "$mirror"
   refuses_to_configure "STOKER_DOWNLOAD is none" "$mirror" -DSTOKER_DOWNLOAD=none \
@@ -78,8 +79,9 @@ quick() {
   check_command "$work/moved prefix"
 
   rm -rf "$work/app-build"
-  quietly cmake -S "$work/consumer" -B "$work/app-build" -DFOLDER="$root"
-  if grep -r 'file(INSTALL' "$work/app-build/_deps"; then fail "a subproject has install rules"; fi
+  quietly cmake -S "$work/consumer" -B "$work/app-build" -DFOLDER="$root" \
+    -DSTOKER_DOWNLOAD_DIR="$(sed -n 's/^STOKER_DOWNLOAD_DIR:PATH=//p' "$1/CMakeCache.txt")"
+  if grep -r --include='*.cmake' 'file(INSTALL' "$work/app-build/_deps"; then fail "a subproject has install rules"; fi
   check_failed_downloads
 }
 
