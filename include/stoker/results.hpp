@@ -35,7 +35,7 @@ struct Row {
   std::vector<double> rounds_us{};
   /// Their lower quartile, which other work on the machine moves least.
   double device_us = 0;
-  double spread = 0;  ///< Of the samples in the fastest round, as a fraction of their median.
+  double spread = 0;  ///< Of the samples, as Samples::spread has it.
   bool throttled = false;
   /// Uploading the inputs, one run, and downloading the result.
   double round_trip_us = 0;

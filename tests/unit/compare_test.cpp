@@ -76,7 +76,7 @@ TEST(Compare, BlamesTheMachineOnlyAsFarAsTheControlsMoved) {
   EXPECT_TRUE(excused.passed());
   EXPECT_NE(to_table(excused).find("30% slower in the new run"), std::string::npos);
   EXPECT_NE(to_table(excused).find("too noisy"), std::string::npos);
-  EXPECT_EQ(compare(steady_run(), steady_run(160, 65)).failure, "1 slower");
+  EXPECT_EQ(compare(steady_run(), steady_run(180, 65)).failure, "1 slower");
   EXPECT_EQ(compare(steady_run(), steady_run(120, 30)).failure, "1 slower");
 }
 

@@ -52,13 +52,17 @@ struct Drift {
   double faster = 0;
 };
 
-Drift drift_between(const Results& old_run, const Results& new_run) {
+// Work shorter than a scheduler's time slice does not feel what a long control does.
+Drift drift_between(const Results& old_run, const Results& new_run, double row_us) {
+  constexpr double time_slice_us = 3000;
   Drift drift;
   for (const Control& before : old_run.controls) {
     const auto after = std::ranges::find(new_run.controls, before.name, &Control::name);
     if (after == new_run.controls.end() || after->rounds_us.empty() || before.rounds_us.empty())
       continue;
-    const double ratio = Rounds(after->rounds_us).time() / Rounds(before.rounds_us).time();
+    const Rounds was(before.rounds_us);
+    if (was.time() > 2 * time_slice_us && row_us < time_slice_us) continue;
+    const double ratio = Rounds(after->rounds_us).time() / was.time();
     drift = {std::max(drift.slower, ratio - 1), std::max(drift.faster, 1 / ratio - 1)};
   }
   return drift;
@@ -72,10 +76,11 @@ std::string setting_of(const Results& run) {
 class Judge {
  public:
   Judge(const Results& old_run, const Results& new_run, const CompareOptions& options)
-      : old_doubt_(typical_doubt(old_run)),
+      : old_run_(old_run),
+        new_run_(new_run),
+        old_doubt_(typical_doubt(old_run)),
         new_doubt_(typical_doubt(new_run)),
         threshold_(options.threshold) {
-    if (setting_of(old_run) == setting_of(new_run)) drift_ = drift_between(old_run, new_run);
     std::set<RowKey> measured;
     for (const Row& row : old_run.rows) {
       if (row.status == Status::ok) measured.insert(key_of(row));
@@ -86,7 +91,10 @@ class Judge {
     }
   }
 
-  const Drift& drift() const { return drift_; }
+  Drift drift_at(double row_us) const {
+    return setting_of(old_run_) == setting_of(new_run_) ? drift_between(old_run_, new_run_, row_us)
+                                                        : Drift{};
+  }
 
   // One of the rows may be null.
   Change judge(const Row* before, const Row* after) const {
@@ -119,12 +127,19 @@ class Judge {
     const double ratio = after.device_us / before.device_us;
     const Doubt was = doubt_of(before, old_doubt_);
     const Doubt is = doubt_of(after, new_doubt_);
+    const Drift drift = drift_at(std::max(before.device_us, after.device_us));
     change.change = ratio - 1;
-    change.noise = jitter_us / before.device_us +
-                   (ratio >= 1 ? std::hypot(was.above, is.below, drift_.slower)
-                               : std::hypot(was.below, is.above, drift_.faster));
-    if (std::max(ratio, 1 / ratio) - 1 > threshold_ + change.noise)
+    const double doubt =
+        ratio >= 1 ? std::hypot(was.above, is.below) : std::hypot(was.below, is.above);
+    // The drift counts twice, since a row can feel other work more than the controls do.
+    const double machine = 1 + (ratio >= 1 ? drift.slower : drift.faster);
+    change.noise = jitter_us / before.device_us + (1 + doubt) * machine * machine - 1;
+    const double excess = std::max(ratio, 1 / ratio) - 1 - threshold_;
+    if (excess > change.noise) {
       change.verdict = ratio > 1 ? Verdict::slower : Verdict::faster;
+    } else if (excess > 0) {
+      change.note = "within the noise";
+    }
     if (before.path != after.path) {
       change.note = fmt::format("the path was '{}' and is '{}'", before.path, after.path);
     } else if (before.throttled != after.throttled) {
@@ -132,10 +147,12 @@ class Judge {
     }
   }
 
+  const Results& old_run_;
+  const Results& new_run_;
   Doubt old_doubt_;
   Doubt new_doubt_;
   double threshold_;
-  Drift drift_;
+
   std::set<RowKey> compared_series_;
 };
 
@@ -190,10 +207,10 @@ Comparison compare(const Results& old_run, const Results& new_run, const Compare
   if (new_run.interrupted) note("The new run was interrupted.");
 
   const Judge judge(old_run, new_run, options);
-  if (judge.drift().slower > 0.02) {
+  if (const double slower = judge.drift_at(INFINITY).slower; slower > 0.02) {
     note(fmt::format(
         "The machine itself was up to {:.0f}% slower in the new run, which counts as noise.",
-        100 * judge.drift().slower));
+        100 * slower));
   }
   std::map<RowKey, const Row*> old_rows;
   for (const Row& row : old_run.rows) old_rows.emplace(key_of(row), &row);

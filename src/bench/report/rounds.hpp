@@ -24,9 +24,9 @@ class Rounds {
 
   double time() const { return quantile(quartile); }
 
-  /// The ends of its 95% confidence interval, as fractions of it. They come from ranks alone, since
-  /// times often gather at two values, as when threads do or do not share a core.
-  double below() const { return 1 - quantile(quartile - reach()) / time(); }
+  /// Its ratios to the ends of its 95% confidence interval, less 1. They come from ranks alone,
+  /// since times often gather at two values, as when threads do or do not share a core.
+  double below() const { return time() / quantile(quartile - reach()) - 1; }
   double above() const { return quantile(quartile + reach()) / time() - 1; }
 
  private:

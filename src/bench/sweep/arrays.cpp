@@ -86,7 +86,8 @@ std::string why_too_large(const Device& device, const Problem& problem) {
                        format_bytes(properties.max_allocation));
   }
   const double on_host = properties.unified_memory ? 2 * bytes : bytes;
-  if (on_host > room_on_host() && properties.unified_memory) device.pool().trim();
+  // There, what smaller sizes left in the pool is the host's memory too.
+  if (properties.unified_memory) device.pool().trim();
   if (const double room = room_on_host(); on_host > room) {
     return fmt::format("its round trip needs {} of the host's memory, which has {} to spare",
                        size_text(on_host), size_text(room));

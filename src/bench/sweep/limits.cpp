@@ -87,8 +87,6 @@ void LimitMeter::measure_peak(Timer& timer, Results& results, DType type) const 
   // With its two operands, this fits the 16 registers of AVX2.
   constexpr std::size_t chains = 12;
   constexpr std::size_t steps = 16;
-  // A longer run on a busy CPU would seldom escape being interrupted.
-  const int turns = cpu ? 512 : 128;
   const Kernel& kernel =
       ops::builtin_kernel(device_, "bench/peak.cl", "peak", type,
                           {{"WIDTH", width}, {"CHAINS", chains}, {"STEPS", steps}});
@@ -99,11 +97,17 @@ void LimitMeter::measure_peak(Timer& timer, Results& results, DType type) const 
   const Argument factor =
       ops::scalar_argument("bench", is_float(type) ? Scalar(0.5) : Scalar(3), type);
   const Argument term = ops::scalar_argument("bench", 1, type);
-  const auto run = [&] {
-    device_.queue().launch(kernel, {.grid = {groups}, .block = {group}}, out, factor, term, turns);
+  const auto time_of = [&](int turns) {
+    const Launch launch{.grid = {groups}, .block = {group}};
+    return timer.measure([&] { device_.queue().launch(kernel, launch, out, factor, term, turns); })
+        .device.median;
   };
-  const double seconds = timer.measure(run).device.median;
+  // On a busy CPU a short run mostly escapes being interrupted, as short rows do. A run of several
+  // time slices shares the cores, as long rows do.
+  const int turns = cpu ? 512 : 128;
+  const double seconds = time_of(turns);
   add_control(results, peak_name(type), seconds);
+  if (cpu) add_control(results, peak_name(type) + ", long", time_of(16 * turns));
   raise_limit(results, peak_name(type), "GFLOP/s",
               2.0 * static_cast<double>(out.size() * chains * steps) * turns, seconds);
 }

@@ -21,6 +21,8 @@ constexpr unsigned usual_rounds = 7;
 // A short sweep takes more rounds, up to these limits, to outlast a burst of other work.
 constexpr unsigned most_rounds = 60;
 constexpr double least_seconds = 5;
+// In later rounds. It runs three times, and copies and checks the arrays.
+constexpr double first_round_cost = 4;
 // The share of a time limit that is planned for. The rest is for wrong predictions.
 constexpr double planned_share = 0.8;
 
@@ -28,7 +30,7 @@ constexpr double planned_share = 0.8;
 struct Step {
   const Sweep* sweep;
   Problem problem;
-  std::vector<Row> rows{};  // One for each contender.
+  std::vector<Tally> tallies{};  // One for each contender.
   std::size_t rows_done = 0;
   double round_seconds = 0;  // What another round would take.
 };
@@ -52,9 +54,10 @@ std::vector<Step> steps_of(const Device& device, const std::vector<Sweep>& sweep
       if (!step.problem.check)
         bad_input("bench: the sweep '{}' has no check; give it one", sweep.name);
       for (const Contender& contender : sweep.contenders) {
-        step.rows.push_back({sweep.name, contender.name, std::string(name_of(sweep.dtype)), text});
-        if (!keys.insert(key_of(step.rows.back())).second)
-          bad_input("bench: {} is asked for twice; leave one out", title_of(step.rows.back()));
+        const Row row{sweep.name, contender.name, std::string(name_of(sweep.dtype)), text};
+        step.tallies.push_back({row});
+        if (!keys.insert(key_of(row)).second)
+          bad_input("bench: {} is asked for twice; leave one out", title_of(row));
       }
     }
   }
@@ -69,18 +72,18 @@ std::string date_now() {
   return text;
 }
 
-// The seconds that three rounds of a size would take. They come from the times in a smaller size's
-// rows, which unlike its whole time hold no compiling.
-double predicted_seconds(const Step& step, const Step& smaller) {
-  const double more_bytes = bytes_of(step.problem) / bytes_of(smaller.problem);
-  const double more_work = smaller.problem.flops > 0
-                               ? std::max(more_bytes, step.problem.flops / smaller.problem.flops)
+// The seconds that a later round of `step` would take. They come from the times in the rows of
+// `known`, which unlike its whole time hold no compiling.
+double predicted_round(const Step& step, const Step& known) {
+  const double more_bytes = bytes_of(step.problem) / bytes_of(known.problem);
+  const double more_work = known.problem.flops > 0
+                               ? std::max(more_bytes, step.problem.flops / known.problem.flops)
                                : more_bytes;
-  // The first round runs three times. Making, copying and checking arrays costs some transfers.
+  // Making the arrays costs about what moving them does.
   double microseconds = 0;
-  for (const Row& row : smaller.rows) {
-    microseconds += 5 * row.device_us * more_work +
-                    8 * std::max(0.0, row.round_trip_us - row.device_us) * more_bytes;
+  for (const auto& [row, samples] : known.tallies) {
+    microseconds += row.device_us * more_work +
+                    2 * std::max(0.0, row.round_trip_us - row.device_us) * more_bytes;
   }
   return microseconds / 1e6;
 }
@@ -137,24 +140,27 @@ class Runner {
   }
 
   static bool is_live(const Step& step) {
-    return std::ranges::count(step.rows, Status::ok, &Row::status) > 0;
+    return std::ranges::any_of(step.tallies,
+                               [](const Tally& tally) { return tally.row.status == Status::ok; });
   }
 
   static void give_up(Step& step, Status status, const std::string& reason) {
-    for (Row& row : step.rows) {
+    for (auto& [row, samples] : step.tallies) {
       if (row.status == Status::ok) std::tie(row.status, row.reason) = std::pair(status, reason);
     }
-    step.rows_done = step.rows.size();
+    step.rows_done = step.tallies.size();
   }
 
-  // Leaves out a size that does not fit the memory, or its sweep's share of the time.
+  // Leaves out a size that does not fit the memory, or that cannot have three rounds in its sweep's
+  // share of the time.
   void screen(Step& step, const Step* smaller) {
     if (const std::string reason = why_too_large(device_, step.problem); !reason.empty())
       return give_up(step, Status::skipped, reason);
     double spare = seconds_left();
     for (const Step& other : steps_) spare -= 2 * other.round_seconds;
     const auto sweeps_left = static_cast<double>(sweeps_.data() + sweeps_.size() - step.sweep);
-    const double needed = smaller != nullptr ? predicted_seconds(step, *smaller) : 0;
+    const double needed =
+        smaller != nullptr ? (first_round_cost + 2) * predicted_round(step, *smaller) : 0;
     if (smaller != nullptr ? needed > spare / sweeps_left : seconds_left() <= 0) {
       give_up(step, Status::thinned,
               fmt::format("no time for it within the limit of {:g} s", *options_.seconds));
@@ -174,12 +180,12 @@ class Runner {
   void measure(Step& step) {
     const double start = elapsed();
     std::optional<Trial> trial;
-    for (std::size_t i = 0; i < step.rows.size(); ++i) {
-      Row& row = step.rows[i];
+    for (std::size_t i = 0; i < step.tallies.size(); ++i) {
+      Row& row = step.tallies[i].row;
       if (row.status != Status::ok || !goes_on(title_of(row))) continue;
       try {
         if (!trial) trial.emplace(device_, step.problem);
-        trial->measure(timer_, step.sweep->contenders[i], row);
+        step.tallies[i].add_round(trial->measure(timer_, step.sweep->contenders[i], row));
       } catch (const Error& error) {
         note_failure(row, error.code(), error.what());
       } catch (const std::bad_alloc&) {
@@ -188,7 +194,7 @@ class Runner {
       step.rows_done = std::max(step.rows_done, i + 1);
     }
     // Later rounds leave out the compiling, the round trip and the check.
-    if (trial) step.round_seconds = (elapsed() - start) / (round_ == 0 ? 3 : 1);
+    if (trial) step.round_seconds = round_ == 0 ? predicted_round(step, step) : elapsed() - start;
   }
 
   void note_failure(Row& row, ErrorCode code, const char* reason) {
@@ -217,7 +223,7 @@ class Runner {
     results_.rows.clear();
     for (const Step& step : steps_) {
       for (std::size_t i = 0; i < step.rows_done; ++i) {
-        Row& row = results_.rows.emplace_back(step.rows[i]);
+        Row& row = results_.rows.emplace_back(step.tallies[i].row);
         if (row.device_us > 0)
           rate_row(row, step.sweep->dtype, step.problem.rate_in_flops, results_.limits);
       }

@@ -14,15 +14,15 @@ namespace {
 // A run this long is its own warm-up.
 constexpr double long_run_us = 200'000;
 
-void add_round(Row& row, const Timing& timing) {
-  const double time = microseconds_of(timing.device.median);
-  row.rounds_us.push_back(time);
+}  // namespace
+
+void Tally::add_round(const Timing& timing) {
+  row.rounds_us.push_back(microseconds_of(timing.device.median));
   row.device_us = Rounds(row.rounds_us).time();
-  if (time == std::ranges::min(row.rounds_us)) row.spread = timing.device.spread;
+  samples.insert(samples.end(), timing.device.seconds.begin(), timing.device.seconds.end());
+  row.spread = Samples(samples).spread;
   row.throttled = row.throttled || !timing.throttling.empty();
 }
-
-}  // namespace
 
 TimerOptions round_options(Cache cache) {
   return {.cache = cache,
@@ -39,18 +39,15 @@ Trial::Trial(const Device& device, const Problem& problem)
       out_(problem.make_output ? problem.make_output(inputs_)
                                : empty(device, problem.output.shape, problem.output.dtype)) {}
 
-void Trial::measure(Timer& timer, const Contender& contender, Row& row) {
+Timing Trial::measure(Timer& timer, const Contender& contender, Row& row) {
   TimerOptions options = round_options(timer.options().cache);
   if (row.device_us > long_run_us) options.max_samples = 0;
   timer.set_options(options);
-  if (row.rounds_us.empty()) {
-    measure_first(timer, contender, row);
-  } else {
-    add_round(row, timer.measure([&] { contender.run(inputs_, out_); }));
-  }
+  if (row.rounds_us.empty()) return measure_first(timer, contender, row);
+  return timer.measure([&] { contender.run(inputs_, out_); });
 }
 
-void Trial::measure_first(Timer& timer, const Contender& contender, Row& row) {
+Timing Trial::measure_first(Timer& timer, const Contender& contender, Row& row) {
   if (host_inputs_.empty()) host_inputs_ = std::vector<HostArray>(inputs_.begin(), inputs_.end());
   // What another contender wrote must not pass for this one's result.
   fill(out_, is_float(out_.dtype()) ? Scalar(NAN) : Scalar(true));
@@ -62,10 +59,9 @@ void Trial::measure_first(Timer& timer, const Contender& contender, Row& row) {
     run();
     out_.copy_bytes_to(result.bytes());
   };
-  const Timing timing = timer.measure({.run = run, .round_trip = round_trip});
+  Timing timing = timer.measure({.run = run, .round_trip = round_trip});
   const Check check = problem_.check(host_inputs_, result);
 
-  add_round(row, timing);
   row.round_trip_us = microseconds_of(timing.round_trip.median);
   if (contender.path) row.path = contender.path(inputs_);
   row.flops = problem_.flops;
@@ -74,11 +70,12 @@ void Trial::measure_first(Timer& timer, const Contender& contender, Row& row) {
   row.error = check.error;
   row.tolerance = contender.tolerance.value_or(check.tolerance);
   row.check = check.method;
-  if (row.error <= row.tolerance) return;
+  if (row.error <= row.tolerance) return timing;
   row.status = Status::failed;
   row.reason = std::isnan(row.error) ? "the result holds NaN, or was not all written"
                                      : fmt::format("the error is {:.1e}, over the limit of {:.1e}",
                                                    row.error, row.tolerance);
+  return timing;
 }
 
 }  // namespace stoker::bench

@@ -11,16 +11,24 @@ namespace stoker::bench {
 /// For one round's samples of one kernel. Many short rounds tell more than a few long ones.
 TimerOptions round_options(Cache cache);
 
+/// A row, with what it has been worked out from.
+struct Tally {
+  void add_round(const Timing& timing);
+
+  Row row;
+  std::vector<double> samples{};
+};
+
 class Trial {
  public:
   /// Makes the arrays. It refers to the problem, which must outlive it.
   Trial(const Device& device, const Problem& problem);
 
-  /// Adds a round to the row. The first also times the round trip, and checks its result.
-  void measure(Timer& timer, const Contender& contender, Row& row);
+  /// Times one round. In the row's first, it also times the round trip and checks its result.
+  Timing measure(Timer& timer, const Contender& contender, Row& row);
 
  private:
-  void measure_first(Timer& timer, const Contender& contender, Row& row);
+  Timing measure_first(Timer& timer, const Contender& contender, Row& row);
 
   Device device_;
   const Problem& problem_;
