@@ -15,7 +15,7 @@ INLINE long checked_index(Index index, Bounds bounds, global long* faults) {
   const bool negative = IS_SIGNED(INDEX) && (long)index < 0;
   const long position = (long)index + (negative ? bounds.size : 0);
   if ((ulong)position < (ulong)bounds.size) return position;
-  // The lowest bit tells the host how to read the value.
-  note_fault(faults, index, bounds.size, bounds.axis * 2 + negative);
+  // The lowest bit tells the host how to read the value. It is the same for every item.
+  note_fault(faults, index, bounds.size, bounds.axis * 2 + IS_SIGNED(INDEX));
   return bounds.size;
 }

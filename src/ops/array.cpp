@@ -4,6 +4,7 @@
 
 #include "ops/kernels.hpp"
 #include "ops/shapes.hpp"
+#include "runtime/faults.hpp"
 #include "stoker/ops.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
@@ -119,6 +120,7 @@ void Array::read(std::span<std::byte> to, DType dtype) const {
         to_string(shape_), size_, size_ * size_of(dtype), to.size());
   }
   queue.read(to, contiguous_ ? buffer_ : copy().buffer_);
+  if (!contiguous_ || size_ == 0) runtime::report_faults_in(buffer_);
 }
 
 Array empty(const Queue& queue, const Shape& shape, DType dtype) {

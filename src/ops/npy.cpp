@@ -6,6 +6,7 @@
 
 #include "formats/npy.hpp"
 #include "ops/call.hpp"
+#include "runtime/faults.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 
@@ -68,6 +69,7 @@ void NpyOutput::write(const Array& array) {
     queue.read(bytes, piece);
     file->write(bytes);
   });
+  runtime::report_faults_in(array.buffer());
   file_ = std::move(file);
   written_ = true;
 }

@@ -6,7 +6,7 @@
 
 #include "runtime/allocation.hpp"
 #include "runtime/command.hpp"
-#include "runtime/faults.hpp"
+#include "runtime/fault_record.hpp"
 #include "stoker/queue.hpp"
 
 namespace stoker::runtime {
@@ -17,7 +17,7 @@ struct Recording {
   /// Events from outside the capture, which each run waits for before it starts.
   Markers waits;
   /// Where its kernels note faults, which each run must have watched.
-  std::vector<std::shared_ptr<FaultRecord>> fault_records;
+  std::vector<FaultCheck> fault_checks;
   bool unordered = false;
 };
 
@@ -41,9 +41,7 @@ class Capture {
   void barrier(const std::vector<Buffer>& ranges);
   std::shared_ptr<Marker> event() const;
   void wait_for(const std::shared_ptr<Marker>& marker);
-  void keep(std::shared_ptr<FaultRecord> record) {
-    recording_.fault_records.push_back(std::move(record));
-  }
+  void keep(FaultCheck check) { recording_.fault_checks.push_back(std::move(check)); }
   /// A temporary. In an ordered list, one that was dropped earlier in the capture is used again.
   Buffer allocate(std::size_t size, const AllocationOptions& options);
 

@@ -104,15 +104,15 @@ void ListState::submit(Timeline& timeline) {
   if (Capture* capture = Capture::on(timeline)) return record_into(*capture);
   prepare();
   for (const auto& marker : recording_.waits) timeline.wait_for(marker);
-  const std::shared_ptr<Marker> throttle = timeline.enqueue(*submission_);
-  for (const auto& record : recording_.fault_records) device_.faults().watch(record, timeline);
+  const std::shared_ptr<Marker> throttle =
+      device_.faults().enqueue(timeline, *submission_, recording_.fault_checks);
   lock.unlock();
   timeline.keep_pace(throttle);
 }
 
 void ListState::record_into(Capture& capture) const {
   for (const auto& marker : recording_.waits) capture.wait_for(marker);
-  for (const auto& record : recording_.fault_records) capture.keep(record);
+  for (const FaultCheck& check : recording_.fault_checks) capture.keep(check);
   for (const Command& command : recording_.commands) {
     capture.barrier();
     capture.record(command);
@@ -185,6 +185,9 @@ void ListState::replace(const Buffer& from, const Buffer& to) {
   }
   if (changes.empty()) bad_input("replace: the list does not use this buffer");
   for (auto& [position, command] : changes) change(position, std::move(command));
+  for (FaultCheck& check : recording_.fault_checks) {
+    if (check.result.overlaps(from)) check.result = replacement.moved(check.result);
+  }
 }
 
 }  // namespace runtime

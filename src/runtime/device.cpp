@@ -60,6 +60,7 @@ void Device::wait() const {
   check_drivers_usable();
   runtime::check_not_capturing("wait");
   for (const auto& timeline : state_->timelines()) timeline->wait();
+  state_->faults().report_all();  // Those of queues that are gone.
 }
 
 Buffer Device::allocate(std::size_t size, const AllocationOptions& options) const {

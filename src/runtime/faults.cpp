@@ -1,7 +1,8 @@
 #include "runtime/faults.hpp"
 
 #include <algorithm>
-#include <unordered_set>
+#include <set>
+#include <utility>
 
 #include "runtime/access.hpp"
 #include "runtime/capture.hpp"
@@ -10,67 +11,13 @@
 #include "support/error.hpp"
 
 namespace stoker::runtime {
-
-class FaultRecord {
- public:
-  FaultRecord(Timeline& timeline, DescribeFault describer, bool in_list)
-      : owner(in_list ? nullptr : &timeline),
-        describe(describer),
-        on_device_(Access::device(timeline.device()).allocate(sizeof(Contents))),
-        on_host_(on_device_.device().allocate(sizeof(Contents), {.kind = MemoryKind::host})),
-        contents_(static_cast<Contents*>(Access::shared(on_host_)->memory->map())) {
-    *contents_ = {};
-    // Never captured, since a replay must not reset the count.
-    timeline.submit(copy(Location::device));
-  }
-
-  const Buffer& buffer() const { return on_device_; }
-
-  /// The host's side is given as a pointer, so that OpenCL can leave it mapped.
-  Command copy(Location to) const {
-    Command command{.work = {backend::Copy{}}};
-    if (to == Location::device) command.add(on_device_, true);
-    command.add(
-        {.kind = backend::Operand::Kind::pointer, .size = sizeof(Contents), .pointer = contents_},
-        use_of(on_host_, to == Location::host));
-    if (to == Location::host) command.add(on_device_, false);
-    return command;
-  }
-
-  bool is_known_idle() const { return Access::shared(on_host_)->history.is_known_idle(); }
-  bool has_fault() const { return count() != reported_; }
-
-  std::string take_fault() {
-    reported_ = count();
-    return describe(contents_->values);
-  }
-
-  /// The queue whose operations share it. Each operation in a list has its own.
-  const Timeline* const owner;
-  const DescribeFault describe;
-  /// The queues, threads and allocations that its faults concern.
-  std::unordered_set<const void*> audience;
-
- private:
-  /// The count only grows, so the host never has to clear a record that kernels may be using.
-  struct Contents {
-    std::int64_t count;
-    FaultValues values;
-  };
-
-  std::int64_t count() const { return std::atomic_ref(contents_->count).load(); }
-
-  Buffer on_device_;
-  Buffer on_host_;
-  Contents* contents_;
-  std::int64_t reported_ = 0;
-};
-
 namespace {
 
-const void* thread_token() {
-  static thread_local const char token = 0;
-  return &token;
+/// Unlike a thread's id or address, it is never given to a later thread.
+std::uint64_t this_threads_number() {
+  static std::atomic<std::uint64_t> threads{0};
+  static thread_local const std::uint64_t number = ++threads;
+  return number;
 }
 
 }  // namespace
@@ -84,60 +31,166 @@ void launch_with_fault_record(const Queue& queue, const Buffer& result, Describe
   if (!record) record = std::make_shared<FaultRecord>(timeline, describe, capture != nullptr);
 
   launch(record->buffer());
-  queue.barrier();
-  Command copy = record->copy(Location::host);
-  // It counts as a write, so that whoever waits for the result has also waited for the record.
-  copy.uses.push_back(use_of(result, true));
-  submit(timeline, std::move(copy));
-  if (capture != nullptr) {
-    record->audience.insert(Access::shared(result).get());
-    capture->keep(record);
-  } else {
-    faults.watch(record, timeline, Access::shared(result).get());
-  }
+  if (capture == nullptr) return timeline.keep_pace(faults.watch(timeline, {record, result}));
+  capture->barrier();
+  // Not the caller's handle, which would keep the capture from using a dropped temporary again.
+  const Allocation& block = *Access::shared(result);
+  capture->keep({record, buffer_from(block, block.key()).sub(result.offset(), result.size())});
+}
+
+void report_faults_in(const Buffer& result) {
+  const Allocation* const block = Access::shared(result).get();
+  block->device->faults().wait_for(block);
+  block->device->faults().report(nullptr, block);
+}
+
+bool FaultWatch::Audience::includes(const Listener& listener) const {
+  return listener.everything || thread == this_threads_number() || queue.is(listener.queue) ||
+         result.is(listener.read);
+}
+
+bool FaultWatch::Run::shows_fault() const {
+  const std::int64_t count = after.count();  // First, as `before` is whole once this has come.
+  return count > before.count();
+}
+
+// Whoever reads the result on another queue has waited for it without this one's knowing.
+bool FaultWatch::Run::has_ended() const {
+  return after.history().is_known_idle() ||
+         (shows_fault() && std::ranges::all_of(after.history().pending(), &Marker::has_ended));
 }
 
 std::shared_ptr<FaultRecord> FaultWatch::find(const Timeline& queue, DescribeFault describe) {
   const std::lock_guard lock(mutex_);
-  const auto found = std::ranges::find_if(records_, [&](const auto& record) {
-    return record->owner == &queue && record->describe == describe;
+  const auto found = std::find_if(runs_.rbegin(), runs_.rend(), [&](const Run& run) {
+    return !run.record->in_list && run.record->describe == describe &&
+           run.audience.thread == this_threads_number() && run.audience.queue.is(queue.progress());
   });
-  return found == records_.end() ? nullptr : *found;
+  return found == runs_.rend() ? nullptr : found->record;
 }
 
-void FaultWatch::watch(const std::shared_ptr<FaultRecord>& record, const Timeline& queue,
-                       const Allocation* result) {
+std::shared_ptr<Marker> FaultWatch::watch(Timeline& queue, const FaultCheck& check) {
+  const FaultSnapshot after(queue.device());
+  Command copy = after.copy(check.record->buffer(), Location::host);
+  // It counts as a write, so that whoever waits for the result has also waited for the snapshot.
+  copy.uses.push_back(use_of(check.result, true));
+  std::shared_ptr<Marker> throttle = queue.enqueue(copy);
+
+  const Allocation* const result = Access::shared(check.result).get();
+  Run run{check.record,
+          std::exchange(check.record->latest, after),
+          after,
+          {{queue.progress(), queue.weak_progress()},
+           this_threads_number(),
+           {result, result->history.subject}}};
+  std::vector<Run> ended;
   const std::lock_guard lock(mutex_);
-  record->audience.insert({queue.progress(), thread_token()});
-  if (result != nullptr) record->audience.insert(result);
-  if (std::ranges::find(records_, record) == records_.end()) records_.push_back(record);
+  ended = sweep(queue);
+  runs_.push_back(std::move(run));
   watching_.store(true, std::memory_order_release);
+  return throttle;
 }
 
-void FaultWatch::report_watched(const void* queue, const Allocation* read) {
-  std::vector<std::shared_ptr<FaultRecord>> watched;  // Released after the lock.
+std::shared_ptr<Marker> FaultWatch::enqueue(Timeline& queue, const Command& run,
+                                            std::span<const FaultCheck> checks) {
+  std::set<FaultRecord*> records;  // All threads lock them in this order.
+  for (const FaultCheck& check : checks) records.insert(check.record.get());
+  std::vector<std::unique_lock<std::mutex>> locks;
+  locks.reserve(records.size());
+  for (FaultRecord* record : records) locks.emplace_back(record->mutex);
+
+  std::shared_ptr<Marker> throttle = queue.enqueue(run);
+  for (const FaultCheck& check : checks) {
+    const std::shared_ptr<Marker> other = watch(queue, check);
+    if (other && (!throttle || other->place().number > throttle->place().number)) throttle = other;
+  }
+  return throttle;
+}
+
+// Frees the snapshots of a program that seldom waits.
+std::vector<FaultWatch::Run> FaultWatch::sweep(const Timeline& queue) {
+  constexpr std::size_t least_interval = 64;
+  if (++runs_since_sweep_ < std::max(least_interval, runs_.size() / 4)) return {};
+  runs_since_sweep_ = 0;
+  for (const Run& run : runs_) {
+    if (run.audience.queue.is(queue.progress()) && !run.after.history().poll_idle()) break;
+  }
+  return take_ended_runs();
+}
+
+std::vector<FaultWatch::Run> FaultWatch::take_ended_runs() {
+  const auto rest = std::ranges::stable_partition(runs_, std::not_fn(&Run::has_ended));
+  std::vector<Run> ended(std::move_iterator(rest.begin()), std::move_iterator(rest.end()));
+  runs_.erase(rest.begin(), rest.end());
+  for (const Run& run : ended) {
+    if (run.shows_fault()) keep({run.record->describe, run.after.values(), run.audience});
+  }
+  return ended;
+}
+
+// What stays is bounded by the queues and results that are alive, beyond a fixed number.
+void FaultWatch::keep(Fault fault) {
+  const Audience& audience = fault.audience;
+  std::erase_if(faults_, [&](const Fault& older) {
+    const Audience& theirs = older.audience;
+    return older.describe == fault.describe && theirs.thread == audience.thread &&
+           theirs.queue.is(audience.queue.address) &&
+           (theirs.result.is_gone() || theirs.result.is(audience.result.address));
+  });
+  faults_.push_back(std::move(fault));
+
+  constexpr std::size_t few = 256;
+  for (auto oldest = faults_.begin(); faults_.size() > few && oldest != faults_.end() - 1;) {
+    const Audience& theirs = oldest->audience;
+    const auto same_queue = [&](const Fault& later) {
+      return later.audience.queue.is(theirs.queue.address);
+    };
+    const bool spare =
+        theirs.result.is_gone() &&
+        (theirs.queue.is_gone() || std::any_of(oldest + 1, faults_.end(), same_queue));
+    oldest = spare ? faults_.erase(oldest) : oldest + 1;
+  }
+}
+
+void FaultWatch::wait_for(const Allocation* result) {
+  if (!watching_.load(std::memory_order_acquire)) return;
+  std::vector<FaultSnapshot> awaited;
+  {
+    const std::lock_guard lock(mutex_);
+    for (const Run& run : runs_) {
+      if (run.audience.result.is(result)) awaited.push_back(run.after);
+    }
+  }
+  for (const FaultSnapshot& snapshot : awaited) {
+    for (const auto& marker : snapshot.history().pending()) marker->wait_interruptibly();
+  }
+}
+
+void FaultWatch::report_to(const Listener& listener) {
+  std::vector<Run> ended;
+  std::vector<DescribeFault> kinds;
   std::string message;
   {
     const std::lock_guard lock(mutex_);
-    watched.swap(records_);
-    for (const std::shared_ptr<FaultRecord>& record : watched) {
-      const bool idle = record->is_known_idle();
-      const auto& audience = record->audience;
-      if (record->has_fault() && (audience.contains(queue) || audience.contains(thread_token()) ||
-                                  audience.contains(read))) {
-        message += (message.empty() ? "" : "\n") + record->take_fault();
-      }
-      if (!idle || record->has_fault()) records_.push_back(record);
+    ended = take_ended_runs();
+    const auto is_heard = [&](const Fault& fault) { return fault.audience.includes(listener); };
+    const auto heard = std::ranges::stable_partition(faults_, std::not_fn(is_heard));
+    for (const Fault& fault : heard) {
+      if (std::ranges::find(kinds, fault.describe) != kinds.end()) continue;
+      kinds.push_back(fault.describe);
+      message += (message.empty() ? "" : "\n") + fault.describe(fault.values);
     }
-    watching_.store(!records_.empty(), std::memory_order_release);
+    faults_.erase(heard.begin(), heard.end());
+    watching_.store(!runs_.empty() || !faults_.empty(), std::memory_order_release);
   }
   if (!message.empty()) throw IndexError(message);
 }
 
 void FaultWatch::clear() {
-  std::vector<std::shared_ptr<FaultRecord>> watched;
+  std::vector<Run> runs;
   const std::lock_guard lock(mutex_);
-  watched.swap(records_);
+  runs.swap(runs_);
+  faults_.clear();
 }
 
 }  // namespace stoker::runtime

@@ -55,6 +55,14 @@ Operand Replacement::moved(const Operand& operand) const {
   return operand_for(to_.sub(skipped, std::min(operand.size, to_.size() - skipped)));
 }
 
+Buffer Replacement::moved(const Buffer& buffer) const {
+  const auto within = [&](std::size_t offset) {
+    return std::clamp(offset, from_.offset(), from_.offset() + from_.size()) - from_.offset();
+  };
+  const std::size_t start = within(buffer.offset());
+  return to_.sub(start, within(buffer.offset() + buffer.size()) - start);
+}
+
 std::optional<Command> Replacement::apply(const Command& command) const {
   const auto* launch = std::get_if<backend::LaunchKernel>(&command.work.action);
   std::optional<Command> changed;

@@ -16,6 +16,8 @@ class Replacement {
 
   /// The changed command, or nothing if it does not use the buffer.
   std::optional<Command> apply(const Command& command) const;
+  /// Where the part of a buffer that overlaps the old one goes.
+  Buffer moved(const Buffer& buffer) const;
 
  private:
   backend::Operand moved(const backend::Operand& operand) const;

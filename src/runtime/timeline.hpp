@@ -44,6 +44,7 @@ class Timeline : public std::enable_shared_from_this<Timeline> {
 
   /// What the markers of this queue have in common.
   const Progress* progress() const { return progress_.get(); }
+  std::weak_ptr<const Progress> weak_progress() const { return progress_; }
   bool has_reached(std::uint64_t number) const { return progress_->has_reached(number); }
   /// Like has_reached, but asks the driver. It never waits.
   bool poll(std::uint64_t number);
