@@ -123,6 +123,11 @@ TEST_P(Conformance, TransposeInPlaceKeepsWhatLiesBetweenTheRows) {
   EXPECT_TRUE(transposes_in_place(stack.slice(2, {.step = -2}), stack));
 }
 
+TEST_P(Conformance, TransposeInPlaceFitsWideElementsInLocalMemory) {
+  const sk::Array x = random_bits(device, {70, 70}, sk::DType::int64);
+  EXPECT_TRUE(transposes_in_place(x, x));
+}
+
 TEST_P(Conformance, TransposeInPlaceTakesMatricesThatAreNotSquare) {
   for (const sk::Shape& shape : std::vector<sk::Shape>{{3, 5}, {1, 7}, {70, 130}, {2, 3, 4}}) {
     const sk::Array x = random_bits(device, shape);

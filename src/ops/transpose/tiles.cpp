@@ -57,9 +57,19 @@ std::optional<TransposingCopy> TransposingCopy::plan(const Array& to, const Arra
   return copy;
 }
 
-TransposingCopy::Tile TransposingCopy::gpu_tile(std::size_t group) const {
+TransposingCopy::Tile TransposingCopy::gpu_tile(const Device& device) const {
+  const std::size_t element = size_of(to_.dtype());
   // In place an item holds two tiles. Either way it has enough loads in flight to fill the bus.
-  const std::size_t turns = in_place_ || size_of(to_.dtype()) == 8 ? 8 : 16;
+  for (std::size_t turns = in_place_ || element == 8 ? 8 : 16;; turns /= 2) {
+    const Tile tile = staged_tile(group_size(device), turns);
+    // It mirrors PITCH in the kernel.
+    const std::size_t pitch = tile.y + divide_up(32, tile.x);
+    const std::size_t bytes = (tile.x + tile.skew) * pitch * element;
+    if (turns == 1 || bytes <= device.properties().local_memory) return tile;
+  }
+}
+
+TransposingCopy::Tile TransposingCopy::staged_tile(std::size_t group, std::size_t turns) const {
   const std::size_t elements = turns * group;
   const std::size_t side = std::size_t{1} << (std::bit_width(elements) / 2);
   if (in_place_) return {side, side};
@@ -88,7 +98,7 @@ void TransposingCopy::run(const Queue& queue) const {
   const std::size_t element = size_of(to_.dtype());
   const bool cpu = is_cpu(device);
   const std::size_t group = group_size(device);
-  const Tile tile = cpu ? cpu_tile() : gpu_tile(group);
+  const Tile tile = cpu ? cpu_tile() : gpu_tile(device);
   const std::size_t width = std::min<std::size_t>(line_bytes / element, 16);
   const bool dense = layout_.step(0) == 1 && layout_.stride(1, y_axis_) == 1;
   const bool streaming = cpu && !in_place_ && width * element == line_bytes &&

@@ -26,7 +26,10 @@ class TransposingCopy {
 
   std::size_t x_axis() const { return layout_.rank() - 1; }
   bool swaps_pairs() const;
-  Tile gpu_tile(std::size_t group) const;
+  /// The largest that the device's local memory holds.
+  Tile gpu_tile(const Device& device) const;
+  /// One of which each item in a group moves about `turns` elements.
+  Tile staged_tile(std::size_t group, std::size_t turns) const;
   Tile cpu_tile() const;
 
   const Array& to_;
