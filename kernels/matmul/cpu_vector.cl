@@ -11,15 +11,22 @@
 // For an A stored by rows.
 INLINE void dot_rows(real* totals, Product p, global const operand* a, global const operand* b,
                      int rows) {
+  const long chain = chain_length(p.k / WIDTH) * WIDTH;
   for (int row = 0; row < rows; row += TOGETHER) {
     vector sum[TOGETHER];
     UNROLL for (int r = 0; r < TOGETHER; ++r) sum[r] = 0;
-    for (long k = 0; k < p.k; k += WIDTH) {
-      const vector factor = load_operands(b + k * p.b.row_stride, p.b.row_stride, p.k - k);
-      UNROLL for (int r = 0; r < TOGETHER; ++r) {
-        sum[r] +=
-            factor * load_operands(a + min(row + r, rows - 1) * p.a.row_stride + k, 1, p.k - k);
+    for (long first = 0; first < p.k; first += chain) {
+      vector part[TOGETHER];
+      UNROLL for (int r = 0; r < TOGETHER; ++r) part[r] = 0;
+      const long end = min(first + chain, p.k);
+      for (long k = first; k < end; k += WIDTH) {
+        const vector factor = load_operands(b + k * p.b.row_stride, p.b.row_stride, p.k - k);
+        UNROLL for (int r = 0; r < TOGETHER; ++r) {
+          part[r] +=
+              factor * load_operands(a + min(row + r, rows - 1) * p.a.row_stride + k, 1, p.k - k);
+        }
       }
+      UNROLL for (int r = 0; r < TOGETHER; ++r) sum[r] += part[r];
     }
     UNROLL for (int r = 0; r < TOGETHER; ++r) {
       if (row + r < rows) totals[row + r] = sum_of_lanes(sum[r]);
@@ -46,9 +53,18 @@ INLINE void add_columns(vector* sum, Product p, global const operand* a, global 
 // For an A stored by columns.
 INLINE void sum_columns(vector* sum, Product p, global const operand* a, global const operand* b,
                         int rows) {
-  long k = 0;
-  for (; k + TOGETHER <= p.k; k += TOGETHER) add_columns(sum, p, a, b, rows, k, TOGETHER);
-  for (; k < p.k; ++k) add_columns(sum, p, a, b, rows, k, 1);
+  const long chain = chain_length(p.k);
+  vector part[MOST_ROWS / WIDTH];
+  for (int row = 0; row < rows; row += WIDTH) part[row / WIDTH] = 0;
+  for (long k = 0; k < p.k;) {
+    const long end = min(k + chain, p.k);
+    for (; k + TOGETHER <= end; k += TOGETHER) add_columns(part, p, a, b, rows, k, TOGETHER);
+    for (; k < end; ++k) add_columns(part, p, a, b, rows, k, 1);
+    for (int row = 0; row < rows; row += WIDTH) {
+      sum[row / WIDTH] += part[row / WIDTH];
+      part[row / WIDTH] = 0;
+    }
+  }
 }
 
 kernel GROUP_SIZE(1) void matmul_cpu_vector(PRODUCT_PARAMETERS, long block_rows) {

@@ -20,13 +20,18 @@ kernel GROUP_SIZE(GROUP) void matmul_dot(PRODUCT_PARAMETERS) {
   const long depth = batch < p.batch ? p.k : 0;
 
   real sum = 0;
-  long k = team_lane();
-  // Unrolled by hand, since clang prints a warning when asked to unroll a loop that calls
-  // built-ins.
-  for (; k + (TOGETHER - 1) * TEAM < depth; k += TOGETHER * TEAM) {
-    UNROLL for (int i = 0; i < TOGETHER; ++i) sum += TERM(k + i * TEAM);
+  const long chain = chain_length(depth / TEAM) * TEAM;
+  for (long k = team_lane(); k < depth;) {
+    const long end = min(k + chain, depth);
+    real part = 0;
+    // Unrolled by hand, since clang prints a warning when asked to unroll a loop that calls
+    // built-ins.
+    for (; k + (TOGETHER - 1) * TEAM < end; k += TOGETHER * TEAM) {
+      UNROLL for (int i = 0; i < TOGETHER; ++i) part += TERM(k + i * TEAM);
+    }
+    for (; k < end; k += TEAM) part += TERM(k);
+    sum += part;
   }
-  for (; k < depth; k += TEAM) sum += TERM(k);
   sum = team_sum(sum, scratch);
   if (batch < p.batch && team_lane() == 0)
     finish(sum, OUTPUT_AT(batch, row, column), 0, 0, false, 1);

@@ -40,6 +40,14 @@ INLINE long element_at(Matrix matrix, long batch, long row, long column) {
 
 INLINE long divide_up(long value, long divisor) { return (value + divisor - 1) / divisor; }
 
+// How many of `count` terms to add in one chain, before its sum joins the total. Rounding errors
+// grow with the length of both, so it is near the root. It is a power of two, and at least 32.
+INLINE long chain_length(long count) {
+  long length = 32;
+  while (2 * length * length < count) length *= 2;
+  return length;
+}
+
 INLINE vector from_operands(operands value) { return CONVERT(REAL, DECODE(OPERAND_DTYPE, value)); }
 
 // The first `count` lanes from elements `step` apart, and 0 in the rest.

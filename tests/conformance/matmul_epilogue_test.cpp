@@ -276,4 +276,17 @@ TEST_P(Conformance, MatmulRefusesBadEpilogues) {
   EXPECT_TRUE(refuses({"left", "right"}, [&] { sk::matmul(a, sk::Prepared(a, sk::Side::left)); }));
 }
 
+TEST_P(Conformance, MatmulAddsFloat64WithoutRoundingIt) {
+  if (!device.properties().float64) GTEST_SKIP() << "the device has no float64";
+  const sk::Array a = sk::ones(device, {2, 9, 9});
+  const sk::Array large = array_of(device, {1e9 + 1}, {}, DType::float64);
+  const sk::Array out = large.broadcast_to(a.shape()).copy();
+  const auto all = [&](double value) { return std::vector<double>(a.size(), value); };
+  EXPECT_TRUE(holds(sk::matmul(a, a, {.out = out, .beta = 1}), all(1e9 + 10)));
+  EXPECT_TRUE(holds(sk::matmul(a, a, {.out = out, .alpha = 0, .beta = -1}), all(-1e9 - 10)));
+  EXPECT_TRUE(holds(sk::matmul(a, a, {.out = out, .bias = large}), all(1e9 + 10)));
+  EXPECT_TRUE(holds(sk::matmul(a, a, {.alpha = -111'111'111, .bias = large}), all(2)));
+  EXPECT_EQ(sk::matmul_path(a, a, {.out = out, .beta = 1}), sk::matmul_path(a, a));
+}
+
 }  // namespace

@@ -180,6 +180,37 @@ TEST_P(Conformance, MatmulKeepsFloat64) {
   EXPECT_TRUE(multiplies(narrow, b));
 }
 
+/// How these paths order their sums is not Stoker's to say, or has a contract of its own.
+bool takes_portable_path(const sk::Array& a, const sk::Array& b) {
+  return sk::matmul_path(a, b) != "vendor" && sk::matmul_path(a, b) != "hopper";
+}
+
+TEST_P(Conformance, MatmulWithAVectorKeepsTheLowBitsOfEqualTerms) {
+  const std::size_t k = 1 << 20;
+  const sk::Array tenths = sk::full(device, {k}, 0.1F);
+  const sk::Array ones = sk::ones(device, {k, 2});
+  if (!takes_portable_path(tenths, ones)) GTEST_SKIP() << "a vendor's library takes it";
+  const std::vector<double> sums(2, double{0.1F} * k);
+  const auto allowed = [&](std::size_t) { return std::sqrt(k) / 4 * 0x1p-23 * sums[0]; };
+  EXPECT_TRUE(is_close(sk::matmul(tenths, ones), sums, allowed));
+  EXPECT_TRUE(is_close(sk::matmul(ones.reshape({2, k}), tenths), sums, allowed));
+}
+
+TEST_P(Conformance, MatmulGoesOnCountingPast24Bits) {
+  // The first term stands for 2^24 ones, which would take long to multiply. Zeros fill its chain.
+  const std::size_t k = 19'968;
+  const sk::Array a = sk::ones(device, {9, k});
+  const sk::Array b = sk::ones(device, {k, 9});
+  if (!takes_portable_path(a, b)) GTEST_SKIP() << "a vendor's library takes it";
+  sk::clear(a.slice(1, {.stop = 8192}));
+  sk::fill(a.at(0, 1), 1 << 24);
+  const double sum = 0x1p24 + k - 8192;
+  EXPECT_TRUE(holds(sk::matmul(a.at(0), b), std::vector(9, sum)));
+  const sk::Array c = sk::matmul(a, b);
+  EXPECT_TRUE(holds(c, std::vector(81, sum)));
+  EXPECT_TRUE(holds(sk::matmul(a, b, {.out = c, .alpha = 2, .beta = 2}), std::vector(81, 4 * sum)));
+}
+
 TEST_P(Conformance, MatmulNamesItsPath) {
   const bool cpu = device.properties().type == sk::DeviceType::cpu;
   const auto path = [&](const sk::Shape& a, const sk::Shape& b) {

@@ -23,12 +23,13 @@ class Matmul {
         call_("matmul", std::array<Operand, 3>{a_, b_, options.bias ? options.bias : a_}, options),
         shape_(a_.shape(), b_.shape()),
         types_(a_.dtype(), b_.dtype(), options, call_.device()),
-        base_{.queue = call_.queue(),
-              .device = call_.device(),
-              .precision = options.precision,
-              .finish = {options.alpha, options.beta, options.activation},
-              .prepared_a = form_of(a.prepared_, Side::left),
-              .prepared_b = form_of(b.prepared_, Side::right)} {
+        base_{
+            .queue = call_.queue(),
+            .device = call_.device(),
+            .precision = options.precision,
+            .finish = {options.alpha, options.beta, options.activation, types_.finishes_in_float64},
+            .prepared_a = form_of(a.prepared_, Side::left),
+            .prepared_b = form_of(b.prepared_, Side::right)} {
     call_.check_output(shape_.result(), types_.result);
     if (options.bias && broadcast(options.bias.shape(), shape_.result()) != shape_.result()) {
       bad_input("matmul: a bias of shape {} does not broadcast to the result's {}",

@@ -49,10 +49,20 @@ void run_first(Paths paths, const MatmulProblem& problem) {
 }  // namespace
 
 const MatmulPath& choose_path(const MatmulProblem& problem) {
+  if (problem.finish.in_float64) {
+    MatmulProblem plain = problem;
+    plain.finish = {};
+    plain.c = {.buffer = {},
+               .batch_stride = static_cast<std::ptrdiff_t>(problem.m * problem.n),
+               .row_stride = static_cast<std::ptrdiff_t>(problem.n),
+               .column_stride = 1};
+    return choose_path(plain);
+  }
   return *from_first_suited(matmul_paths, problem)[0];
 }
 
 void dispatch(const MatmulProblem& problem) {
+  if (problem.finish.in_float64) return multiply_then_finish(problem, dispatch);
   run_first(from_first_suited(matmul_paths, problem), problem);
 }
 

@@ -50,6 +50,8 @@ struct Finish {
   Scalar alpha = 1;
   Scalar beta = 0;
   Activation activation = Activation::none;
+  /// Though the sums are float32. No path is given such an epilogue: finish_sums() applies it.
+  bool in_float64 = false;
   Matrix bias{};
 
   bool accumulates() const { return to_double(beta) != 0; }
@@ -81,7 +83,7 @@ struct MatmulProblem {
   Buffer prepared_a{};
   Buffer prepared_b{};
 
-  DType sum() const { return product_sum(a.dtype); }
+  DType sum() const { return finish.in_float64 ? DType::float64 : product_sum(a.dtype); }
 };
 
 /// What a Prepared holds.

@@ -53,6 +53,11 @@ ProductTypes::ProductTypes(DType a, DType b, const Options& options, const Devic
     // Going through the operands' type would round twice.
     result = options.out.dtype();
   }
+  if (is_float(result) && product_sum(operand) != DType::float64) {
+    const bool adds = to_double(options.beta) != 0 || options.bias;
+    finishes_in_float64 = (adds && result == DType::float64) ||
+                          (options.bias && options.bias.dtype() == DType::float64);
+  }
   for (const DType type : {operand, result, options.bias ? options.bias.dtype() : result}) {
     check_device_has("matmul", type, device);
   }

@@ -13,6 +13,8 @@ struct ProductTypes {
   DType operand;
   /// What the paths store.
   DType result;
+  /// Whether the epilogue adds values that the type of the sums would round.
+  bool finishes_in_float64 = false;
 };
 
 }  // namespace stoker::ops

@@ -85,7 +85,7 @@ bool suits_tiled(const MatmulProblem& p) {
   return std::min(p.m, p.n) > 2 && p.m * p.n > 64 && choose_tiling(p) != nullptr;
 }
 
-void run_tiled(const MatmulProblem& p) {
+void launch_tiled(const MatmulProblem& p) {
   const Tiling& tiling = *choose_tiling(p);
   const Matrix b_lines = p.b.transposed();
   const bool aligned = has_whole_vectors(p.a, p.m, p) && has_whole_vectors(b_lines, p.n, p);
@@ -98,6 +98,30 @@ void run_tiled(const MatmulProblem& p) {
                                          {"A_ALONG_K", is_read_along_k(p.a)},
                                          {"B_ALONG_K", is_read_along_k(b_lines)}});
   launch_product(p, kernel, tiling.count(p));
+}
+
+/// For a plain product in the type of the sums. Each piece of K is added to those before it.
+void launch_tiled_in_pieces(const MatmulProblem& p) {
+  // Reading and writing C costs little beside this many products.
+  constexpr std::size_t piece_length = 4096;
+  MatmulProblem piece = p;
+  for (std::size_t done = 0; done < p.k; done += piece_length) {
+    piece.k = std::min(piece_length, p.k - done);
+    piece.a.offset = p.a.offset + static_cast<std::ptrdiff_t>(done) * p.a.column_stride;
+    piece.b.offset = p.b.offset + static_cast<std::ptrdiff_t>(done) * p.b.row_stride;
+    piece.finish.beta = done == 0 ? 0 : 1;
+    if (done != 0) p.queue.barrier();
+    launch_tiled(piece);
+  }
+}
+
+/// The kernel has no registers for a second set of sums, so it adds all of its K in one chain,
+/// whose rounding errors grow with its length.
+void run_tiled(const MatmulProblem& p) {
+  constexpr std::size_t longest_chain = 16384;
+  if (p.k <= longest_chain || !is_float(p.a.dtype)) return launch_tiled(p);
+  if (p.finish.is_plain() && p.c.dtype == p.sum()) return launch_tiled_in_pieces(p);
+  multiply_then_finish(p, launch_tiled_in_pieces);
 }
 
 }  // namespace
