@@ -38,6 +38,17 @@ INLINE void make_part(vector* rows, long block, long column, real first, real se
     rows[row] = CONVERT(COMPUTED(DTYPE), (ulong)first + CONVERT(ulong, index) * step);
 #endif
   }
+#if IS_FLOAT(DTYPE)
+  // The first two are as given. The step can round or overflow, and adding 0 loses a zero's sign.
+  if (block == 0 && column < 2) {
+    real lanes[WIDTH];
+    STORE(rows[0], lanes);
+    UNROLL for (int lane = 0; lane < WIDTH; ++lane) {
+      if (column + lane < 2) lanes[lane] = column + lane == 0 ? first : second;
+    }
+    rows[0] = LOAD(lanes);
+  }
+#endif
 }
 
 #else

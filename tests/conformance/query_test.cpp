@@ -141,4 +141,20 @@ TEST_P(Conformance, QueryOperationsRefuseBadOperands) {
       refuses({"nonzero", "depends on the data"}, [&] { queue.capture([&] { sk::nonzero(x); }); }));
 }
 
+TEST_P(Conformance, SortingManyShortRowsTakesBoundedMemory) {
+  const std::size_t rows = 8200;
+  const std::size_t length = 257;
+  std::vector<std::int8_t> values(rows * length);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<std::int8_t>(i * i / 7);
+  const sk::Array x = sk::asarray(device, values, {rows, length});
+  queue.wait();
+  device.pool().trim(0);
+  const sk::Array sorted = sk::sort(x);
+  EXPECT_LE(device.pool().statistics().cached_bytes, 9U << 20);
+  for (std::size_t row = 0; row < rows; ++row) {
+    std::ranges::sort(std::span{values}.subspan(row * length, length));
+  }
+  EXPECT_TRUE(sorted.to_vector<std::int8_t>() == values);
+}
+
 }  // namespace

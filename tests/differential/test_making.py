@@ -49,11 +49,15 @@ def test_eye_and_fill(stoker, random, dtype):
         ((-2.5, 700, 0.37), None),
         ((-2.5, 700, 0.37), "float32"),
         ((0, 1, np.inf), None),
+        ((-0.0, 2), None),
+        ((-1, 2, 1 + 1e-8), "float32"),
+        ((-3e38, 3.1e38, 6e38), "float32"),
     ],
     ids=str,
 )
 def test_arange(stoker, bounds, dtype):
-    assert_matches(stoker.apply("arange", *bounds, dtype=dtype), np.arange(*bounds, dtype=dtype))
+    got = stoker.apply("arange", *bounds, dtype=dtype)
+    assert_matches(got, np.arange(*bounds, dtype=dtype), zeros=True)
 
 
 def philox(counter, key):

@@ -130,6 +130,29 @@ def test_index_out_of_range(stoker, index):
             stoker.apply(name, x, indices, *values)
 
 
+def test_indices_are_checked_for_an_empty_result(stoker):
+    x = np.zeros((2, 3, 0), np.int32)
+    for name, *values in [("take",), ("scatter_add", 1)]:
+        assert stoker.apply(name, x, np.array([2, -3]), *values, axis=1).size == 0
+        with pytest.raises(StokerError, match=f"{name}: the index 7 is .* axis 1 of size 3"):
+            stoker.apply(name, x, np.array([0, 7]), *values, axis=1)
+
+
+def test_a_0d_array_counts_as_one_element(stoker):
+    x, indices, mask = np.array(3, np.int32), np.array([0, -1]), np.array([True])
+    assert_matches(stoker.apply("take", x, indices, axis=0), np.take(x, indices, 0))
+    assert_matches(stoker.apply("compress", mask, x, axis=0), np.compress(mask, x, 0))
+    assert_matches(stoker.apply("argsort", x), np.argsort(x))
+
+
+def test_a_mask_may_be_false_past_the_axis(stoker):
+    mask = np.array([1, 0, 1, 0, 0], bool)
+    for x in (np.arange(3, dtype=np.int32), np.arange(6, dtype=np.int32).reshape(3, 2)):
+        assert_matches(stoker.apply("compress", mask, x, axis=0), np.compress(mask, x, 0))
+        with pytest.raises(StokerError, match=r"compress: .*\(5,\) is true past .* 3 elements"):
+            stoker.apply("compress", ~mask, x, axis=0)
+
+
 @pytest.mark.parametrize("dtype", MOVED if LONG else MOVED[2:3], ids=str)
 def test_concatenate(stoker, random, dtype):
     x, axis = random_operand(random, dtype)

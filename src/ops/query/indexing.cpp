@@ -65,8 +65,9 @@ Shape indexed_shape(std::string_view name, const Shape& shape, std::size_t axis,
   return spliced(shape, axis, indices.shape());
 }
 
+/// Writes `y`. A bad index is a fault in `result`.
 void gather(const Call& call, const Array& x, const Array& indices, std::size_t axis,
-            const Array& y) {
+            const Array& y, const Array& result, runtime::DescribeFault describe) {
   const Array source(x.buffer(), x.dtype(), y.shape(),
                      spliced(x.strides(), axis, zero_strides(indices.rank())), x.offset());
   const Array spread(indices.buffer(), indices.dtype(), y.shape(),
@@ -86,13 +87,24 @@ void gather(const Call& call, const Array& x, const Array& indices, std::size_t 
                       {"SAME_INDEX", same_index},
                       {"WIDTH", width}});
   const std::size_t share = is_cpu(call.device()) ? 16384 : width;
-  const Buffer& watched = call.out() ? call.out().buffer() : y.buffer();
-  runtime::launch_with_fault_record(call.queue(), watched, take_fault, [&](const Buffer& faults) {
-    call.queue().launch(kernel, items_launch(call.device(), kernel, divide_up(y.size(), share)),
-                        layout.full_argument(), pointer(y), pointer(spread), pointer(source),
-                        Bounds{x.shape()[axis], axis}, std::int64_t{x.strides()[axis]},
-                        as_long(share), faults);
-  });
+  runtime::launch_with_fault_record(
+      call.queue(), result.buffer(), describe, [&](const Buffer& faults) {
+        call.queue().launch(kernel, items_launch(call.device(), kernel, divide_up(y.size(), share)),
+                            layout.full_argument(), pointer(y), pointer(spread), pointer(source),
+                            Bounds{x.shape()[axis], axis}, std::int64_t{x.strides()[axis]},
+                            as_long(share), faults);
+      });
+}
+
+/// For an empty result, which no kernel writes. It gathers from a stand-in with the axis's size.
+void check_indices(const Call& call, const Shape& shape, const Array& indices, std::size_t axis,
+                   const Array& result, runtime::DescribeFault describe) {
+  if (indices.size() == 0) return;
+  Shape line = axes_between(shape, 0, axis + 1);
+  std::fill(line.begin(), line.end() - 1, 1);
+  const Array stand_in = empty(call.queue(), {}, DType::uint8).broadcast_to(line);
+  const Array unused = empty(call.queue(), spliced(line, axis, indices.shape()), DType::uint8);
+  gather(call, stand_in, indices, axis, unused, result, describe);
 }
 
 /// Adds to a contiguous target. The indices are contiguous, and the values too or else just one.
@@ -201,14 +213,17 @@ namespace stoker {
 
 Array take(const Array& x, const Array& indices, const Options& options) {
   const ops::Call call("take", std::array<Operand, 2>{x, indices}, options);
-  const bool flattens = !options.axis && x.rank() != 1;
+  const bool flattens = x.rank() == 0 || (!options.axis && x.rank() != 1);
   const Shape from = flattens ? Shape{x.size()} : x.shape();
   const std::size_t axis = ops::single_axis("take", options.axis.value_or(0), from);
   const Shape shape = ops::indexed_shape("take", from, axis, indices);
   const bool direct = ops::can_write_densely(call, x.dtype(), std::array<Operand, 2>{x, indices});
-  return call.run(shape, x.dtype(), direct, [&](const Array& y) {
-    ops::gather(call, flattens ? ops::flattened(call.queue(), x) : x, indices, axis, y);
+  Array result = call.run(shape, x.dtype(), direct, [&](const Array& y) {
+    ops::gather(call, flattens ? ops::flattened(call.queue(), x) : x, indices, axis, y,
+                call.out() ? call.out() : y, ops::take_fault);
   });
+  if (result.size() == 0) ops::check_indices(call, from, indices, axis, result, ops::take_fault);
+  return result;
 }
 
 Array scatter_add(const Array& x, const Array& indices, const Operand& values,
@@ -222,7 +237,7 @@ Array scatter_add(const Array& x, const Array& indices, const Operand& values,
 
   const bool direct =
       ops::can_write_densely(call, x.dtype(), std::array<Operand, 2>{indices, values});
-  return call.run(x.shape(), x.dtype(), direct, [&](const Array& y) {
+  Array result = call.run(x.shape(), x.dtype(), direct, [&](const Array& y) {
     const Queue& queue = call.queue();
     const Array addends = ops::dense_addends(queue, values, shape, x.dtype());
     if (!ops::is_same_view(y, x)) copy(x, {.out = y, .queue = queue});
@@ -235,6 +250,10 @@ Array scatter_add(const Array& x, const Array& indices, const Operand& values,
           ops::Scatterer(call, y, axis, dense_indices, addends).run(faults);
         });
   });
+  if (result.size() == 0) {
+    ops::check_indices(call, x.shape(), indices, axis, result, ops::scatter_fault);
+  }
+  return result;
 }
 
 }  // namespace stoker

@@ -89,16 +89,19 @@ Array extract(const Array& mask, const Array& x, const Options& options) {
 
 Array compress(const Array& mask, const Array& x, const Options& options) {
   const ops::Call call("compress", std::array<Operand, 2>{mask, x}, options);
-  const Shape from = options.axis ? x.shape() : Shape{x.size()};
+  const Shape from = options.axis && x.rank() != 0 ? x.shape() : Shape{x.size()};
   const std::size_t axis = ops::single_axis("compress", options.axis.value_or(0), from);
-  if (mask.rank() != 1 || mask.size() > from[axis]) {
-    bad_input("compress: the mask has shape {}; give one axis of at most {} elements",
+  if (mask.rank() != 1) {
+    bad_input("compress: the mask has shape {}; give one with one axis", to_string(mask.shape()));
+  }
+  const std::int64_t length = ops::as_long(std::min(mask.size(), from[axis]));
+  if (ops::Selection(call, mask.slice(0, {.start = length})).count() != 0) {
+    bad_input("compress: the mask of shape {} is true past the axis's {} elements; cut it to those",
               to_string(mask.shape()), from[axis]);
   }
-  if (x.rank() == 1) {
-    return ops::select_elements(call, mask, x.slice(0, {.stop = ops::as_long(mask.size())}));
-  }
-  const Array positions = ops::Selection(call, mask).positions();
+  const Array within = mask.slice(0, {.stop = length});
+  if (x.rank() == 1) return ops::select_elements(call, within, x.slice(0, {.stop = length}));
+  const Array positions = ops::Selection(call, within).positions();
   Shape shape = from;
   shape[axis] = positions.size();
   call.check_output(shape, x.dtype());

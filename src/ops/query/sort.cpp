@@ -37,7 +37,8 @@ Array sort_along(std::string_view name, const Array& x, const Options& options, 
 Array sort(const Array& x, const Options& options) { return sort_along("sort", x, options, false); }
 
 Array argsort(const Array& x, const Options& options) {
-  return sort_along("argsort", x, options, true);
+  // NumPy flattens a 0-d array here, though not for sort.
+  return sort_along("argsort", x && x.rank() == 0 ? x.reshape({1}) : x, options, true);
 }
 
 }  // namespace stoker

@@ -111,12 +111,12 @@ struct RadixPass {
   std::int64_t length, tile_length, tiles, shift, x_start, y_start, order_start;
 };
 
-}  // namespace
+std::size_t radix_share(std::size_t group) { return group == 1 ? 262144 : 16; }
 
-void radix_sort(const Queue& queue, const Array& x, const Array& sorted, const Array& order,
-                std::size_t bytes) {
+void radix_passes(const Queue& queue, const Array& x, const Array& sorted, const Array& order,
+                  std::size_t bytes) {
   const std::size_t group = group_size(queue.device());
-  const std::size_t share = group == 1 ? 262144 : 16;
+  const std::size_t share = radix_share(group);
   const auto kernel = [&](std::string_view name) -> const Kernel& {
     return sort_kernel(x, "query/radix_sort.cl", name, Macro{"GROUP", group}, Macro{"SHARE", share},
                        Macro{"ORDER", static_cast<bool>(order)});
@@ -147,6 +147,25 @@ void radix_sort(const Queue& queue, const Array& x, const Array& sorted, const A
     queue.launch(kernel("radix_move"), each_tile, pass, pointer(from), pointer(keys[to]),
                  pointer(counts), pointer(old_order), start(old_order), pointer(new_order));
     queue.barrier();
+  }
+}
+
+}  // namespace
+
+void radix_sort(const Queue& queue, const Array& x, const Array& sorted, const Array& order,
+                std::size_t bytes) {
+  // A tile's counts can be several times the size of a short row, so rows go in batches.
+  constexpr std::size_t most_tiles = 8 * mib / (radix_digits * sizeof(std::int64_t));
+  const std::size_t group = group_size(queue.device());
+  const std::size_t length = row_length(x);
+  const std::size_t rows = x.size() / length;
+  const std::size_t batch = divide_up(most_tiles, divide_up(length, group * radix_share(group)));
+  for (std::size_t first = 0; first < rows; first += batch) {
+    const auto part = [&](const Array& array) {
+      if (!array) return array;
+      return array.reshape({rows, length}).slice(0, {as_long(first), as_long(first + batch)});
+    };
+    radix_passes(queue, part(x), part(sorted), part(order), bytes);
   }
 }
 
