@@ -38,6 +38,8 @@
   ROW(floor, 1, common, "floor(x)", "x")                                  \
   ROW(trunc, 1, common, "trunc(x)", "x")                                  \
   ROW(round, 1, common, "rint(x)", "x")                                   \
+  ROW(rint, 1, floating, "rint(x)", "")                                   \
+  ROW(fabs, 1, floating, "fabs(x)", "")                                   \
   ROW(sqrt, 1, floating, "sqrt(x)", "")                                   \
   ROW(rsqrt, 1, floating, "rsqrt(x)", "")                                 \
   ROW(cbrt, 1, floating, "cbrt(x)", "")                                   \

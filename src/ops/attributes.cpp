@@ -4,7 +4,7 @@
 #include <array>
 #include <charconv>
 
-#include "ops/types.hpp"
+#include "ops/rows.hpp"
 #include "stoker/operation.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -78,7 +78,10 @@ struct AttributeText {
 template <auto member>
 bool differs_from_default(const Options& options) {
   if constexpr (std::is_same_v<decltype(options.*member), const Scalar&>) {
-    return ops::to_double(options.*member) != ops::to_double(Options{}.*member);
+    const auto number = [](const Scalar& scalar) {
+      return std::visit([](auto value) { return static_cast<double>(value); }, scalar.value());
+    };
+    return number(options.*member) != number(Options{}.*member);
   } else if constexpr (std::is_scalar_v<std::remove_reference_t<decltype(options.*member)>>) {
     return options.*member != Options{}.*member;
   } else {
@@ -109,7 +112,20 @@ constexpr std::array attribute_table{
     STOKER_ATTRIBUTE(seed, "N", "The seed of random numbers; the default is 0"),
 };
 
+/// Every call asks, so it is written for the compiler to make a few comparisons of.
+template <std::size_t index = 0>
+bool any_is_set(const Options& options) {
+  if constexpr (index == attribute_table.size()) {
+    return false;
+  } else {
+    constexpr auto is_set = attribute_table[index].is_set;
+    return is_set(options) || any_is_set<index + 1>(options);
+  }
+}
+
 }  // namespace
+
+[[gnu::flatten]] bool ops::has_attributes(const Options& options) { return any_is_set(options); }
 
 std::span<const Attribute> attributes() { return attribute_table; }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ops/kernels.hpp"
+#include "ops/rows.hpp"
 #include "ops/types.hpp"
 #include "stoker/ops.hpp"
 #include "support/error.hpp"
@@ -15,18 +16,22 @@ namespace {
 Device common_device(std::string_view name, std::span<const Operand> operands,
                      const Options& options) {
   std::optional<Device> common;
+  const char* first = nullptr;
   const auto check = [&](const Device& device, const char* what) {
-    if (!common) common = device;
+    if (!common) {
+      common = device;
+      first = what;
+    }
     if (device != *common) {
-      bad_input("{}: the first array is on {} but {} is on {}; use one device", name, common->id(),
-                what, device.id());
+      bad_input("{}: {} is on {} but {} is on {}; use one device", name, first, common->id(), what,
+                device.id());
     }
   };
   for (const Operand& operand : operands) {
     const Array* const array = operand.array();
     if (array == nullptr) continue;
     if (!*array) bad_input("{}: an operand is a null Array; assign one to it first", name);
-    check(array->device(), "another");
+    check(array->device(), common ? "another" : "the first array");
   }
   if (options.out) check(options.out.device(), "the output");
   if (options.queue) check(options.queue->device(), "the queue");
@@ -53,11 +58,14 @@ bool repeats_elements(const Array& array) {
 
 }  // namespace
 
-Call::Call(std::string_view name, std::span<const Operand> operands, const Options& options)
+Call::Call(std::string_view name, std::span<const Operand> operands, const Options& options,
+           std::optional<std::string_view> attributes)
     : name_(name),
       options_(options),
       device_(common_device(name, operands, options)),
-      queue_(options.queue ? *options.queue : device_.queue()) {}
+      queue_(options.queue ? *options.queue : device_.queue()) {
+  check_attributes(name, options, attributes);
+}
 
 void Call::check_output(const Array& out, const Shape& shape, DType dtype) const {
   if (!out) return;

@@ -11,8 +11,10 @@ namespace stoker::ops {
 /// What all operations do with their options. It refers to them, so they must outlive it.
 class Call {
  public:
-  /// Checks that the arrays, the output and the queue are on one device.
-  Call(std::string_view name, std::span<const Operand> operands, const Options& options);
+  /// Checks that the arrays, the output and the queue are on one device, and that only `attributes`
+  /// are set. By default they are those of the table's row with this name.
+  Call(std::string_view name, std::span<const Operand> operands, const Options& options,
+       std::optional<std::string_view> attributes = {});
 
   std::string_view name() const { return name_; }
   const Device& device() const { return device_; }

@@ -32,6 +32,10 @@ Array make_array(std::string_view name, const Device& device, const Shape& shape
     bad_input("{}: the type is {} but the options say {}; give it as a parameter", name,
               name_of(dtype), name_of(*options.dtype));
   }
+  if (options.shape.value_or(shape) != shape) {
+    bad_input("{}: the shape is {} but the options say {}; give it as a parameter", name,
+              to_string(shape), to_string(*options.shape));
+  }
   ops::checked_size(name, shape, dtype);
   ops::check_device_has(name, dtype, device);
   const Array& out = options.out;
@@ -77,6 +81,10 @@ void write_sequence(const ops::Call& call, const Array& x, Sequence kind, const 
 Array random_floats(std::string_view name, Sequence kind, const Device& device, const Shape& shape,
                     std::uint64_t seed, DType dtype, const Options& options) {
   if (!is_float(dtype)) bad_input("{}: it makes floats, not {}", name, name_of(dtype));
+  if (options.seed.value_or(seed) != seed) {
+    bad_input("{}: the seed is {} but the options say {}; give it as a parameter", name, seed,
+              *options.seed);
+  }
   return make_array(name, device, shape, dtype, options, true, [&](auto& call, const Array& x) {
     write_sequence(call, x, kind, static_cast<std::uint32_t>(seed),
                    static_cast<std::uint32_t>(seed >> 32));

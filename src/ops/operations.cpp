@@ -13,6 +13,8 @@ namespace {
 
 constexpr auto other_names = std::to_array<OtherName>({
     {"absolute", "abs"},
+    {"amax", "max"},
+    {"amin", "min"},
     {"arccos", "acos"},
     {"arccosh", "acosh"},
     {"arcsin", "asin"},
@@ -22,10 +24,13 @@ constexpr auto other_names = std::to_array<OtherName>({
     {"arctanh", "atanh"},
     {"around", "round"},
     {"bitwise_not", "bitwise_invert"},
+    {"concat", "concatenate"},
     {"conjugate", "conj"},
+    {"cumulative_sum", "cumsum"},
     {"invert", "bitwise_invert"},
     {"left_shift", "bitwise_left_shift"},
     {"mod", "remainder"},
+    {"permute_dims", "transpose"},
     {"power", "pow"},
     {"right_shift", "bitwise_right_shift"},
     {"true_divide", "divide"},
@@ -62,6 +67,15 @@ constexpr auto summaries = std::to_array<std::pair<std::string_view, std::string
     {"zeros", "An array of zeros."},
 });
 
+bool lists(std::string_view attributes, std::string_view attribute) {
+  for (std::string_view rest = attributes; !rest.empty();) {
+    const std::string_view word = rest.substr(0, rest.find(' '));
+    if (word == attribute) return true;
+    rest.remove_prefix(std::min(word.size() + 1, rest.size()));
+  }
+  return false;
+}
+
 std::vector<Operation> gather_rows() {
   constexpr std::array groups{
       ops::elementwise_rows, ops::making_rows, ops::reduction_rows,
@@ -97,14 +111,7 @@ const Operation& operation(std::string_view name) {
   return *found;
 }
 
-bool Operation::takes(std::string_view attribute) const {
-  for (std::string_view rest = attributes; !rest.empty();) {
-    const std::string_view word = rest.substr(0, rest.find(' '));
-    if (word == attribute) return true;
-    rest.remove_prefix(std::min(word.size() + 1, rest.size()));
-  }
-  return false;
-}
+bool Operation::takes(std::string_view attribute) const { return lists(attributes, attribute); }
 
 Array Operation::apply(std::span<const Operand> operands, const Options& options) const {
   ops::check_usage(*this, operands.size(), options);
@@ -126,9 +133,20 @@ void check_usage(const Operation& operation, std::size_t operands, const Options
     bad_input("{}: it takes {} {} operands, not {}", operation.name, least,
               more == SIZE_MAX ? "or more" : fmt::format("to {}", least + more), operands);
   }
+  check_attributes(operation.name, options, operation.attributes);
+}
+
+void check_attributes(std::string_view name, const Options& options,
+                      std::optional<std::string_view> taken) {
+  if (!has_attributes(options)) return;
+  if (!taken) {
+    const auto row = std::ranges::find(operations(), name, &Operation::name);
+    taken = row == operations().end() ? "" : row->attributes;
+  }
   for (const Attribute& attribute : attributes()) {
-    if (attribute.is_set(options) && !operation.takes(attribute.name)) {
-      bad_input("{}: it takes no {}; leave it out", operation.name, attribute.name);
+    if (attribute.is_set(options) && !lists(*taken, attribute.name)) {
+      bad_input("{}: it takes no {}; leave it out{}", name, attribute.name,
+                attribute.name == "dtype" ? ", and convert an operand with astype" : "");
     }
   }
 }

@@ -24,6 +24,13 @@ Rows linalg_rows();
 /// Throws unless the operation takes this many operands, and the attributes that are set.
 void check_usage(const Operation& operation, std::size_t operands, const Options& options);
 
+bool has_attributes(const Options& options);
+
+/// Throws for an attribute that is set but not in `taken`, which is as Operation::attributes. With
+/// no `taken` they are those of the row of that name, or none if there is no such row.
+void check_attributes(std::string_view name, const Options& options,
+                      std::optional<std::string_view> taken);
+
 void check_operand_count(std::string_view name, std::size_t arity, std::size_t given);
 
 /// These throw for an operand of the other kind.

@@ -122,4 +122,22 @@ TEST_P(Conformance, ArrayRefusesBadShapesAndReads) {
   EXPECT_TRUE(refuses({"null"}, [&] { sk::Array().to_vector<float>(); }));
 }
 
+TEST_P(Conformance, FunctionsRefuseOptionsThatTheyDoNotTake) {
+  const sk::Array x = sk::empty(device, {2, 2});
+  const sk::DType other = sk::DType::float16;
+  const sk::Fused total = sk::fuse([](const auto& a) { return sk::sum(a, {.axis = 0}); });
+  EXPECT_TRUE(refuses({"add", "no alpha"}, [&] { sk::add(x, x, {.alpha = 10}); }));
+  EXPECT_TRUE(
+      refuses({"concatenate", "no dtype"}, [&] { sk::concatenate({x}, {.dtype = other}); }));
+  EXPECT_TRUE(refuses({"softmax", "no dtype"}, [&] { sk::softmax(x, {.dtype = other}); }));
+  EXPECT_TRUE(refuses({"no keepdims"}, [&] { total.apply({x}, {.keepdims = true}); }));
+  EXPECT_TRUE(refuses({"copy", "no dtype"}, [&] { sk::copy(x, {.dtype = other}); }));
+  EXPECT_TRUE(refuses({"matmul", "no axis"}, [&] { sk::matmul(x, x, {.axis = 0}); }));
+  EXPECT_TRUE(refuses({"sort", "no bias"}, [&] { sk::sort(x, {.bias = x}); }));
+  EXPECT_TRUE(refuses({"no axis"}, [&] { sk::transpose_in_place(x, {.axis = 0}); }));
+  EXPECT_TRUE(
+      refuses({"(2,)", "(3,)"}, [&] { sk::ones(device, {2}, other, {.shape = sk::Shape{3}}); }));
+  EXPECT_TRUE(refuses({"seed is 1", "7"}, [&] { sk::normal(device, {2}, 1, other, {.seed = 7}); }));
+}
+
 }  // namespace

@@ -33,6 +33,36 @@ sk::Device in_another_context(const sk::Device& device) {
   return adopted;
 }
 
+TEST_P(Conformance, OperationsRefuseArraysAndQueuesOfAnotherDevice) {
+  if (device.backend() == "level_zero") GTEST_SKIP() << "an adopted context would count as a leak";
+  const sk::Device other = in_another_context(device);
+  const sk::Array here = sk::empty(device, {2, 2}, sk::DType::int32);
+  const sk::Array there = sk::empty(other, {2, 2}, sk::DType::int32);
+  const auto refused = [&](std::string_view name, const std::function<void()>& action) {
+    EXPECT_TRUE(refuses({name, device.id(), other.id(), "use one device"}, action));
+  };
+  for (const sk::Operation& row : sk::operations()) {
+    // The others take numbers.
+    if (row.arity == 0 || row.name == "full" || row.name == "arange" || row.name == "eye") continue;
+    SCOPED_TRACE(row.name);
+    std::vector<sk::Operand> operands(row.arity, here);
+    if (row.name == "fill") operands.back() = 1;
+    std::optional<sk::DType> dtype;
+    if (row.name == "astype") dtype = sk::DType::int8;
+    refused("output", [&] { row.apply(operands, {.out = there, .dtype = dtype}); });
+    refused("queue", [&] { row.apply(operands, {.queue = other.queue(), .dtype = dtype}); });
+    if (row.arity == 1 || row.name == "fill") continue;
+    operands.back() = there;
+    refused(row.name, [&] { row.apply(operands); });
+  }
+  refused("matmul", [&] { sk::matmul(here, here, {.bias = there}); });
+  refused("output", [&] { sk::zeros(device, {2, 2}, there.dtype(), {.out = there}); });
+  refused("queue", [&] { sk::arange(device, 0, 4, 1, {.queue = other.queue()}); });
+  const sk::Fused both({sk::Expr::input(0) + 1, sk::Expr::input(0) - 1});
+  refused("output",
+          [&] { both.apply_all(std::array<sk::Operand, 1>{here}, std::array{here, there}); });
+}
+
 TEST_P(Conformance, BuffersAndEventsCrossBetweenDevices) {
   EXPECT_TRUE(sk::adopt_context(device.backend(), device.native()) == device);
   std::vector<sk::Device> others = sk::devices();

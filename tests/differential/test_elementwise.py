@@ -47,6 +47,8 @@ FUNCTIONS = {
     "floor": (0,),
     "trunc": (0,),
     "round": (0, lambda x: x if x.dtype == bool else np.rint(x) if is_float(x.dtype) else x),
+    "rint": (0,),
+    "fabs": (0,),
     "sqrt": (3,),
     "rsqrt": (2, lambda x: np.reciprocal(np.sqrt(x))),
     "cbrt": (2,),

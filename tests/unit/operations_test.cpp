@@ -34,6 +34,13 @@ TEST(Shapes, CollapseMergesOnlyWhatEveryArrayAllows) {
 
 TEST(Operations, AreFoundByName) {
   for (const sk::Operation& row : sk::operations()) EXPECT_EQ(&sk::operation(row.name), &row);
+  for (const auto& [other, own] : {std::pair{"amax", "max"},
+                                   {"amin", "min"},
+                                   {"concat", "concatenate"},
+                                   {"cumulative_sum", "cumsum"},
+                                   {"permute_dims", "transpose"}}) {
+    EXPECT_EQ(sk::operation(other).name, own);
+  }
   EXPECT_TRUE(refuses({"'plus'", "add", "matmul"}, [] { sk::operation("plus"); }));
 }
 

@@ -123,7 +123,7 @@ const TypedProgram& Evaluator::program(const Call& call, std::span<const Operand
 
 Array Evaluator::evaluate(std::span<const Operand> operands, const Options& options) const {
   if (roots_.size() != 1) bad_input("{}: it has {} results; call apply_all", name_, roots_.size());
-  const Call call(name_, operands, options);
+  const Call call(name_, operands, options, "");
   const TypedProgram& typed = program(call, operands);
   Shape shape = typed.shape(name_, operands);
   widen_to(shape, options.out);
@@ -134,7 +134,7 @@ Array Evaluator::evaluate(std::span<const Operand> operands, const Options& opti
 std::vector<Array> Evaluator::evaluate_all(std::span<const Operand> operands,
                                            std::span<const Array> outs,
                                            const Options& options) const {
-  const Call call(name_, operands, options);
+  const Call call(name_, operands, options, "");
   const TypedProgram& typed = program(call, operands);
   Shape shape = typed.shape(name_, operands);
   for (const Array& out : outs) widen_to(shape, out);

@@ -34,12 +34,6 @@ void check_not_reduction(const ops::ExprNode& node) {
             node.operation->name);
 }
 
-/// The attributes are the graph's, so those of a call would be ignored.
-void check_no_attributes(std::string_view name, const Options& options) {
-  if (options.axis) bad_input("{}: it takes no axis; leave it out", name);
-  if (options.dtype) bad_input("{}: it takes no dtype; convert an operand with astype", name);
-}
-
 }  // namespace
 
 Expr Expr::input(std::size_t index) {
@@ -90,8 +84,9 @@ Fused::Fused(const std::vector<Expr>& results, std::optional<std::size_t> arity,
 }
 
 Array Fused::apply(std::span<const Operand> operands, const Options& options) const {
-  check_no_attributes(evaluator_->name(), options);
   if (!ending_) return evaluator_->evaluate(operands, options);
+  // The attributes are the graph's, so those of the call would be ignored.
+  ops::check_attributes(evaluator_->name(), options, "");
   Options merged = ending_->options ? *ending_->options : Options{};
   merged.out = options.out;
   merged.queue = options.queue;
@@ -112,7 +107,6 @@ std::vector<Array> Fused::apply_all(std::span<const Operand> operands, std::span
   Options first = options;
   first.out = outputs[0];
   if (count == 1) return {apply(operands, first)};
-  check_no_attributes(name, options);
   return evaluator_->evaluate_all(operands, outputs, first);
 }
 

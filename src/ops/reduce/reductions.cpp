@@ -81,7 +81,7 @@ Array run_reduction(Which which, const Evaluator& values, std::span<const Operan
   const bool plain = &values == &Evaluator::identity();
   const std::string_view name = plain || values.name() == "fuse" ? row.name : values.name();
   if (plain) array_operand(name, operands[0]);
-  const Call call(name, operands, options);
+  const Call call(name, operands, options, row.attributes);
   const TypedProgram& program = values.program(call, operands);
   if (program.arrays.empty()) bad_input("{}: its values depend on no array; give one", name);
   const Shape shape = program.shape(name, operands);

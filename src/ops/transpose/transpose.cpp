@@ -55,7 +55,7 @@ Array same_places(const Array& x, const Array& turned) {
 /// Errors then speak of `name`.
 Array copy_as(const ops::Call& call, const Array& view, const Options& options) {
   call.check_output(view.shape(), view.dtype());
-  return copy(view, options);
+  return copy(view, {.out = options.out, .queue = options.queue, .wait_for = options.wait_for});
 }
 
 }  // namespace
