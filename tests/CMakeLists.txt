@@ -37,6 +37,9 @@ target_include_directories(plain_gpu_layer SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 add_test(NAME conformance_plain_gpu COMMAND conformance_tests)
 set_tests_properties(conformance_plain_gpu PROPERTIES ENVIRONMENT
   "OPENCL_LAYERS=$<TARGET_FILE:plain_gpu_layer>;STOKER_TEST_DEVICES=opencl;STOKER_TEST_PLAIN_GPU=1")
+add_test(NAME conformance_no_float64 COMMAND conformance_tests --gtest_filter=*WithoutFloat64*)
+set_tests_properties(conformance_no_float64 PROPERTIES ENVIRONMENT
+  "OPENCL_LAYERS=$<TARGET_FILE:plain_gpu_layer>;STOKER_TEST_DEVICES=opencl;STOKER_TEST_NO_FLOAT64=1")
 
 find_program(STOKER_PYTHON python3 DOC "A Python with pytest, NumPy 2 and ml_dtypes")
 add_subdirectory(cli)

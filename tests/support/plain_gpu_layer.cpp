@@ -1,14 +1,16 @@
 // An OpenCL loader layer (OPENCL_LAYERS) that makes any device look like a small discrete GPU with
 // OpenCL 1.2: no shared virtual memory, small groups, and memory that runs out. Built with
 // STOKER_BUFFER_SVM, it has the shared virtual memory that newer GPUs have: buffers, but not all
-// of the host's memory.
+// of the host's memory. With STOKER_TEST_NO_FLOAT64 in the environment, it also lacks float64.
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 
 #include <array>
 #include <atomic>
+#include <cstdlib>
 #include <cstring>
+#include <string>
 
 namespace {
 
@@ -27,9 +29,43 @@ cl_int answer(const T& value, std::size_t room, void* to, std::size_t* size) {
   return CL_SUCCESS;
 }
 
+bool hides_float64() { return std::getenv("STOKER_TEST_NO_FLOAT64") != nullptr; }
+
+cl_int extensions_without_float64(cl_device_id device, std::size_t room, void* to,
+                                  std::size_t* size) {
+  const cl_int status = next->clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, room, to, size);
+  const char* const name = "cl_khr_fp64";
+  if (status != CL_SUCCESS || to == nullptr) return status;
+  char* const found = std::strstr(static_cast<char*>(to), name);
+  if (found != nullptr) std::memset(found, ' ', std::strlen(name));
+  return status;
+}
+
+// The compiler underneath still has doubles, so each of their names becomes an unknown one.
+cl_program create_program_without_float64(cl_context context, cl_uint count, const char** parts,
+                                          const std::size_t* lengths, cl_int* status) {
+  std::string source = "#undef cl_khr_fp64\n#undef __opencl_c_fp64\n";
+  for (const char* stem : {"double", "convert_double", "as_double"}) {
+    for (const char* lanes : {"", "2", "3", "4", "8", "16"}) {
+      source.append("#undef ").append(stem).append(lanes);
+      source.append("\n#define ").append(stem).append(lanes).append(" no_float64_here\n");
+    }
+  }
+  for (cl_uint part = 0; part < count; ++part) {
+    const bool counted = lengths != nullptr && lengths[part] != 0;
+    source.append(parts[part], counted ? lengths[part] : std::strlen(parts[part]));
+  }
+  const char* text = source.c_str();
+  return next->clCreateProgramWithSource(context, 1, &text, nullptr, status);
+}
+
 cl_int device_info(cl_device_id device, cl_device_info name, std::size_t room, void* to,
                    std::size_t* size) {
   const auto give = [&](const auto& value) { return answer(value, room, to, size); };
+  if (hides_float64() && name == CL_DEVICE_DOUBLE_FP_CONFIG) return give(cl_device_fp_config{0});
+  if (hides_float64() && name == CL_DEVICE_EXTENSIONS) {
+    return extensions_without_float64(device, room, to, size);
+  }
   switch (name) {
     case CL_DEVICE_TYPE: return give(cl_device_type{CL_DEVICE_TYPE_GPU});
 #ifdef STOKER_BUFFER_SVM
@@ -87,6 +123,7 @@ cl_int clInitLayer(cl_uint /*entries*/, const cl_icd_dispatch* target, cl_uint* 
   overrides.clGetDeviceInfo = device_info;
   overrides.clGetKernelWorkGroupInfo = kernel_info;
   overrides.clCreateBuffer = create_buffer;
+  if (hides_float64()) overrides.clCreateProgramWithSource = create_program_without_float64;
   *own = &overrides;
   *own_entries = sizeof overrides / sizeof(void*);
   return CL_SUCCESS;
