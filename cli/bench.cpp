@@ -64,7 +64,7 @@ class Publisher {
              row->op, row->shape, row->reason);
     }
     if (results.interrupted)
-      refuse("bench: interrupted; the {} rows done so far are kept", rows.size());
+      refuse("bench: interrupted; the rows done so far ({}) are kept", rows.size());
   }
 
  private:

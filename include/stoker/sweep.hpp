@@ -63,6 +63,8 @@ struct ArraySpec {
   DType dtype = DType::float32;
   double low = 0;
   double high = 1;
+  /// Values are `low` plus a multiple of it. With 0, integers take 1 and floats any value.
+  double step = 0;
 };
 
 using Inputs = std::span<const Array>;
@@ -73,6 +75,9 @@ struct Problem {
   ArraySpec output{};
   /// For a result whose shape or type is not known ahead. Then `output` need only be as large.
   std::function<Array(Inputs inputs)> make_output{};
+
+  /// What rows show, if the sweep's shape is short for another, as N is for NxNxN.
+  std::optional<Shape> shape{};
 
   double flops = 0;
   /// What a run reads and writes, if that is not each array once.

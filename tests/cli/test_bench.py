@@ -59,6 +59,7 @@ def test_a_sweep_in_every_format(stoker):
     assert [row["op"] for row in rows[::3]] == ["add", "softmax", "matmul"]
     assert [row["status"] for row in rows] == ["ok", "skipped", "ok"] * 3
     assert "the device has" in rows[1]["reason"] and rows[1]["rate"] is None
+    assert rows[-1]["shape"] == "96x96x96"
     assert rows[-1]["flops"] == 2 * 96**3 and rows[-1]["unit"].endswith("FLOP/s")
     assert rows[-1]["path"] and rows[-1]["share_of"] == "float32 FMA"
     assert 0 < rows[-1]["error"] <= rows[-1]["tolerance"]

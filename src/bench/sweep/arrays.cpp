@@ -38,8 +38,9 @@ std::string size_text(double bytes) {
 
 Array random_array(const Device& device, const ArraySpec& spec, std::uint64_t seed) {
   const double span = spec.high - spec.low;
-  if (!is_float(spec.dtype)) {
-    const Expr whole = floor(Expr::input(0) * span) + spec.low;
+  if (spec.step > 0 || !is_float(spec.dtype)) {
+    const double step = spec.step > 0 ? spec.step : 1;
+    const Expr whole = floor(Expr::input(0) * (span / step)) * step + spec.low;
     return Fused(astype(whole, spec.dtype))(uniform(device, spec.shape, seed));
   }
   Array values = uniform(device, spec.shape, seed, spec.dtype);

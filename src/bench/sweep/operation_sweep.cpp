@@ -1,7 +1,6 @@
 #include "bench/sweep/recipes.hpp"
 #include "stoker/linalg.hpp"
 #include "support/error.hpp"
-#include "support/text.hpp"
 
 namespace stoker::bench {
 namespace {
@@ -41,8 +40,8 @@ Shape with_all_axes(const Operation& operation, const Shape& shape) {
 Sweep operation_sweep(std::string_view name, std::optional<DType> dtype, Sizes sizes) {
   const Operation& row = operation(name);
   const bool takes_floats = !row.is_elementwise() || !row.float_code.empty();
-  const bool wants_zeros = has_item("flatnonzero nonzero", row.name);
-  const DType type = dtype.value_or(takes_floats && !wants_zeros ? DType::float32 : DType::int32);
+
+  const DType type = dtype.value_or(takes_floats ? DType::float32 : DType::int32);
   Contender builtin{"stoker", Invocation(row, type)};
   if (form_of(row) == Form::product)
     builtin.path = [](Inputs in) { return std::string(matmul_path(in[0], in[1])); };
@@ -51,7 +50,10 @@ Sweep operation_sweep(std::string_view name, std::optional<DType> dtype, Sizes s
           .shapes = shapes_for(form_of(row), sizes),
           .problem =
               [&row, type](const Device& device, const Shape& shape) {
-                return problem_for(device, row, type, with_all_axes(row, shape));
+                const Shape whole = with_all_axes(row, shape);
+                Problem problem = problem_for(device, row, type, whole);
+                problem.shape = whole;
+                return problem;
               },
           .contenders = {std::move(builtin)}};
 }

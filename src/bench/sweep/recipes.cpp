@@ -51,6 +51,15 @@ class Recipe {
   ArraySpec mask() const { return {shape_, DType::boolean, 0, 2}; }
   ArraySpec indices() const { return {shape_, DType::int64, 0, count_}; }
 
+  // Near 1, so that the product stays in range, or else only signs.
+  ArraySpec factors() const {
+    const auto length = static_cast<double>(shape_[shape_.size() - 1]);
+    if (is_float(dtype_) && length <= longest_rounded_product)
+      return values(1 - 0.5 / std::sqrt(length), 1 + 0.5 / std::sqrt(length));
+    return is_float(dtype_) || is_signed_integer(dtype_) ? ArraySpec{shape_, dtype_, -1, 3, 2}
+                                                         : constant(1);
+  }
+
   static auto each_is(Formula formula, double tolerance = 0) {
     return [formula = std::move(formula), tolerance](HostInputs in, const HostArray& result) {
       return check_elements(result, tolerance,
@@ -109,10 +118,7 @@ class Recipe {
     Problem problem{.inputs = {values(-1, 1)}, .make_output = by_running(), .flops = count_};
     // These stop at the first element that decides, so none does.
     if (is("any all contains")) problem.inputs = {constant(is("all") ? 1 : 0)};
-    if (is("prod")) {
-      const double reach = 0.5 / std::sqrt(static_cast<double>(shape_[shape_.size() - 1]));
-      problem.inputs = {is_float(dtype_) ? values(1 - reach, 1 + reach) : constant(1)};
-    }
+    if (is("prod")) problem.inputs = {factors()};
     problem.check = [name = operation_.name](HostInputs in, const HostArray& result) {
       return check_reduction(name, in[0], result);
     };
@@ -167,7 +173,7 @@ class Recipe {
     Problem problem{.inputs = {mask(), values()},
                     .output = of_values ? values() : indices(),
                     .make_output = by_running()};
-    if (!of_values) problem.inputs = {{shape_, dtype_, 0, 2}};  // Half the integers are zero.
+    if (!of_values) problem.inputs = {{shape_, dtype_, 0, 2, 1}};
     problem.check = [of_values](HostInputs in, const HostArray& result) {
       return check_selection(in[0], of_values ? &in[1] : nullptr, result);
     };

@@ -94,7 +94,7 @@ Expected reduced(std::string_view name, const HostArray& input, std::size_t row)
     long double product = 1;
     for (std::size_t i = 0; i < length; ++i) product *= input[row * length + i];
     const auto exact = static_cast<double>(product);
-    return {exact, std::abs(exact) * std::sqrt(static_cast<double>(length))};
+    return {exact, std::abs(exact) * static_cast<double>(length)};
   }
   const RowSummary of(input, row);
   if (name == "sum") return {of.sum, of.magnitude};
@@ -118,9 +118,11 @@ Check check_by_second_kernel(const Device& device, const Operation& operation,
                              const Options& options, HostInputs inputs, const HostArray& result) {
   constexpr std::size_t most = 1 << 18;
   const std::vector<std::size_t> indices = sample_indices(result.size(), most);
+  // The step of nextafter is that of its type.
+  const bool widen = device.properties().float64 && operation.name != "nextafter";
   std::vector<Array> samples;
   for (const HostArray& input : inputs)
-    samples.push_back(spread_sample(device, input, indices, device.properties().float64));
+    samples.push_back(spread_sample(device, input, indices, widen));
   const HostArray second(
       operation.apply(std::vector<Operand>(samples.begin(), samples.end()), options));
   // The loosest bound in docs/arrays.md.
@@ -177,7 +179,9 @@ Check check_softmax(const HostArray& input, const HostArray& result, bool logari
 
 Check check_reduction(std::string_view name, const HostArray& input, const HostArray& result) {
   const bool picks = name == "min" || name == "max";
-  return check_elements(result, picks ? 0 : ulps(8, result.dtype()),
+  // A product's scale grows with its length, but a long one is of signs and so exact.
+  const bool is_exact = picks || (name == "prod" && row_length(input) > longest_rounded_product);
+  return check_elements(result, is_exact ? 0 : ulps(name == "prod" ? 1 : 8, result.dtype()),
                         [&](std::size_t row) { return reduced(name, input, row); });
 }
 

@@ -15,6 +15,9 @@ Check check_by_second_kernel(const Device& device, const Operation& operation,
 
 Check check_matmul(HostInputs inputs, const HostArray& result);
 
+/// Each factor may cost an ulp, so a longer product can be checked only if it is exact.
+inline constexpr std::size_t longest_rounded_product = 65536;
+
 // These work along the last axis.
 Check check_softmax(const HostArray& input, const HostArray& result, bool logarithm);
 Check check_reduction(std::string_view name, const HostArray& input, const HostArray& result);

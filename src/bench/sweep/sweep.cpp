@@ -35,6 +35,10 @@ struct Step {
   double round_seconds = 0;  // What another round would take.
 };
 
+std::string shape_text(const Shape& shape) {
+  return join(shape, "x", [](std::size_t size) { return std::to_string(size); });
+}
+
 std::vector<Step> steps_of(const Device& device, const std::vector<Sweep>& sweeps) {
   std::vector<Step> steps;
   std::set<RowKey> keys;
@@ -46,11 +50,11 @@ std::vector<Step> steps_of(const Device& device, const std::vector<Sweep>& sweep
                 sweep.name);
     }
     for (const Shape& shape : sweep.shapes) {
-      const std::string text =
-          join(shape, "x", [](std::size_t size) { return std::to_string(size); });
       if (count_of(shape) == 0)
-        bad_input("bench: {} cannot have the shape {}; give sizes of 1 or more", sweep.name, text);
+        bad_input("bench: {} cannot have the shape {}; give sizes of 1 or more", sweep.name,
+                  shape_text(shape));
       Step& step = steps.emplace_back(Step{&sweep, sweep.problem(device, shape)});
+      const std::string text = shape_text(step.problem.shape.value_or(shape));
       if (!step.problem.check)
         bad_input("bench: the sweep '{}' has no check; give it one", sweep.name);
       for (const Contender& contender : sweep.contenders) {
