@@ -76,7 +76,7 @@ TEST_P(Conformance, WithoutFloat64EveryFunctionBuilds) {
   for (const sk::Operation& row : sk::operations()) {
     if (row.float_code.empty() || row.type_rule == sk::TypeRule::given) continue;
     const sk::Expr value(row, std::vector(row.arity, x));
-    count += sk::astype(value == value, sk::DType::int32);
+    count += sk::astype(!sk::isnan(value), sk::DType::int32);
     ++functions;
   }
   // At 1, every function has a value.

@@ -22,7 +22,7 @@ AxisSet reduced_axes(std::string_view name, const Options& options, const Shape&
   AxisSet axes;
   if (!options.axis) return axes.set();
   // NumPy lets one axis of a 0-d array pass, as if it had the shape (1,).
-  if (shape.size() == 0 && (options.axis == Axes{0} || options.axis == Axes{-1})) return axes;
+  if (shape.empty() && (options.axis == Axes{0} || options.axis == Axes{-1})) return axes;
   for (const int axis : *options.axis) axes.set(checked_axis(name, axis, shape));
   if (axes.count() != options.axis->size()) {
     bad_input("{}: the axes {} repeat one of the shape {}; name each once", name,
