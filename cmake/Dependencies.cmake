@@ -3,6 +3,8 @@ include(${CMAKE_CURRENT_LIST_DIR}/Download.cmake)
 
 find_package(Threads REQUIRED)
 
+# From fmt 12.2, core.h has fmt::format only on request. In fmt 9 it is the quick header that has it.
+add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)
 stoker_find_package(fmt::fmt fmt 9)
 if(NOT TARGET fmt::fmt)
   stoker_download(folder NAME "fmt 9 or newer" PACKAGE libfmt-dev ONLY include src LICENSE.rst
