@@ -64,8 +64,9 @@ using Strides = PerAxis<std::ptrdiff_t>;
 using Axes = PerAxis<int>;
 
 /// As NumPy writes it: "(3, 4)", "(5,)" or "()".
+// Under GCC, the pragma does not reach a template that is compiled into the library.
 template <class T>
-std::string to_string(const PerAxis<T>& values);
+[[gnu::visibility("default")]] std::string to_string(const PerAxis<T>& values);
 
 }  // namespace stoker
 

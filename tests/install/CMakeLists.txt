@@ -15,3 +15,7 @@ add_executable(shared_consumer consumer/main.cpp)
 target_link_libraries(shared_consumer PRIVATE ${shared})
 target_compile_options(shared_consumer PRIVATE -O0 -fvisibility=hidden)
 add_test(NAME shared COMMAND shared_consumer)
+
+# The command uses much of the interface, so linking it finds what is not exported.
+add_executable(shared_command $<TARGET_OBJECTS:stoker_cli>)
+target_link_libraries(shared_command PRIVATE ${shared} fmt::fmt ${CMAKE_DL_LIBS})
