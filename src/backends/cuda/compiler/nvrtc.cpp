@@ -84,6 +84,9 @@ struct Nvrtc {
     dladdr(library.find("nvrtcVersion"), &place);
     std::error_code unknown;
     const fs::path file = fs::canonical(place.dli_fname != nullptr ? place.dli_fname : "", unknown);
+    // NVRTC opens this by name, and in NVIDIA's wheels has no search path that would find it.
+    const std::string builtins = fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
+    dlopen((file.parent_path() / builtins).c_str(), RTLD_NOW);
     headers = find_toolkit_headers(file);
     identity = fmt::format("{} {} {} {}", version, file.string(), fs::file_size(file, unknown),
                            headers.string());
