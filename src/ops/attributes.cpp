@@ -81,9 +81,11 @@ bool differs_from_default(const Options& options) {
     const auto number = [](const Scalar& scalar) {
       return std::visit([](auto value) { return static_cast<double>(value); }, scalar.value());
     };
-    return number(options.*member) != number(Options{}.*member);
+    static const double usual = number(Options{}.*member);
+    return number(options.*member) != usual;
   } else if constexpr (std::is_scalar_v<std::remove_reference_t<decltype(options.*member)>>) {
-    return options.*member != Options{}.*member;
+    static const auto usual = Options{}.*member;
+    return options.*member != usual;
   } else {
     return static_cast<bool>(options.*member);
   }
