@@ -1,13 +1,13 @@
 #pragma once
 
-// Settings for a whole process, which an interpreter or a framework that hosts Stoker needs.
+// What an interpreter or a framework that hosts Stoker needs.
 
 namespace stoker {
 
 #pragma GCC visibility push(default)
 
-/// Has each thread that waits for a device call `check` about 20 times a second. What it throws
-/// ends the wait, and the work goes on. Null, the default, turns that off.
+/// Has this thread call `check` about 20 times a second while it waits for a device. What that
+/// throws ends the wait, and the work goes on. Null, the default, turns it off.
 void set_interrupt_check(void (*check)());
 
 /// From now on, a CUDA device that has no default queue yet gets the legacy default stream. PyTorch

@@ -12,10 +12,10 @@ namespace stoker {
 namespace {
 
 constexpr std::chrono::milliseconds interrupt_interval(50);
-std::atomic<void (*)()> interrupt_check{nullptr};
+thread_local void (*interrupt_check)() = nullptr;
 
 void check_for_interrupt() {
-  if (const auto check = interrupt_check.load()) check();
+  if (interrupt_check != nullptr) interrupt_check();
 }
 
 }  // namespace
@@ -26,7 +26,7 @@ void set_interrupt_check(void (*check)()) { interrupt_check = check; }
 
 namespace stoker::runtime {
 
-bool has_interrupt_check() { return interrupt_check.load() != nullptr; }
+bool has_interrupt_check() { return interrupt_check != nullptr; }
 
 void Progress::advance_to(std::uint64_t number) {
   std::uint64_t known = completed_.load();

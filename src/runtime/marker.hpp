@@ -48,7 +48,7 @@ class HeldError {
 /// How long to sleep before asking a driver again: a small share of the time waited so far.
 Clock::duration polling_interval(Clock::duration waited);
 
-/// Whether set_interrupt_check has been given one.
+/// Whether this thread has called set_interrupt_check.
 bool has_interrupt_check();
 
 /// The state behind an Event: a point in a queue, or a flag that the host sets. A marker is

@@ -22,7 +22,7 @@ struct HostTensor {
 
   Ints values = ramp(7, 1, -1);
   std::array<std::int64_t, 2> shape{2, 3};
-  DLManagedTensorVersioned managed{};
+  DLManagedTensorVersioned managed{};  // NOLINT(bugprone-invalid-enum-default-initialization)
   int releases = 0;
 };
 

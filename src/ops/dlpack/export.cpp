@@ -80,7 +80,11 @@ Offer make_offer(const Array& array, const ExportOptions& options) {
     }
     if (!can_share || options.copy == Copying::always) return offer_host_copy(array);
   }
-  if (options.copy != Copying::always) return offer_in_place(array, place, stream);
+  // PyTorch aborts the process when it gets a negative stride.
+  const bool is_risky = place.type == kDLCUDA && array.offset() != 0;
+  if (options.copy == Copying::never || (options.copy == Copying::if_needed && !is_risky)) {
+    return offer_in_place(array, place, stream);
+  }
   Offer offer = offer_in_place(array.copy(), place, stream);
   offer.flags = DLPACK_FLAG_BITMASK_IS_COPIED;
   return offer;
@@ -89,7 +93,7 @@ Offer make_offer(const Array& array, const ExportOptions& options) {
 template <class Managed>
 Managed* manage_offer(const Array& array, Offer offer) {
   struct Exported {
-    Managed managed{};
+    Managed managed{};  // NOLINT(bugprone-invalid-enum-default-initialization): it is set below.
     std::array<std::int64_t, max_rank> shape{};
     std::array<std::int64_t, max_rank> strides{};
     runtime::Loan loan;
