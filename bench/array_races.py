@@ -31,8 +31,8 @@ class Shape(int):
 class Race:
     group: str
     name: str
-    # A name in the table, or an expression for Runner.fuse.
-    operation: str | tuple[Any, ...]
+    # A name in the table, or a function for stoker.fuse.
+    operation: str | Callable[..., Any]
     # Data and scalars for a size, which is a number of elements and a power of 4.
     operands: Callable[[int], list[Any]]
     numpy: Callable[..., Any]
@@ -181,11 +181,11 @@ RACES = [
          np.where, lambda t, *operands: t.where(*operands), 13),
 
     Race("fusion", "exp(-a*a)*b+1",
-         ("add", ("multiply", ("exp", ("multiply", ("negative", 0), 0)), 1), 2),
+         lambda a, b, one: np.exp(-a * a) * b + one,
          lambda n: [Data((n,)), Data((n,)), 1],
          lambda a, b, one: np.exp(-a * a) * b + one, lambda t, a, b, one: t.exp(-a * a) * b + one,
          12),
-    Race("fusion", "sum(a*b)", ("sum", ("multiply", 0, 1)), lambda n: [Data((n,))] * 2,
+    Race("fusion", "sum(a*b)", lambda a, b: (a * b).sum(), lambda n: [Data((n,))] * 2,
          lambda a, b: (a * b).sum(), lambda t, a, b: (a * b).sum(), 8, tolerance=1e-3),
 
     reduction("sum"),

@@ -7,18 +7,17 @@ always on a CPU, and on a GPU at the small size.
 """
 
 import argparse
+import functools
 import importlib
+import os
 import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+import stoker
 from array_races import RACES, Data, Race, Shape
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "differential"))
-runner: Any = importlib.import_module("runner")
 
 SMALL = 2**10
 # A prime number of random values repeats, since drawing 2^28 takes longer than a race.
@@ -39,39 +38,25 @@ def pattern(data: Data, random: np.random.Generator) -> Any:
     return (np.abs(values) + 0.1 if data.positive else values).astype(data.dtype)
 
 
-class Stoker:
-    def __init__(self, device: str | None, program: Path):
-        self.session = runner.Runner(device, program)
-
-    def start(self, race: Race, operands: list[Any], patterns: list[Any], whole: bool) -> Any:
-        """Makes the first call, which compiles, and returns its result or the start of that."""
-        session = self.session
-        session.prepare([], [], race.attributes(operands))
-        numbers = [
-            session.repeat(values, operand.shape)
-            if isinstance(operand, Data)
-            else session.value(operand)
-            for operand, values in zip(operands, patterns, strict=True)
-            if not isinstance(operand, Shape)
-        ]
-        session.tell("operands", *numbers)
-        if not whole:
-            session.tell("limit", 1)
-        is_name = isinstance(race.operation, str)
-        words = (
-            ["apply", race.operation]
-            if is_name
-            else ["fuse", 1, *runner.expr_words(race.operation)]
-        )
-        return session.ask(*words)[1][0]
-
-    def seconds(self, calls: int, runs: int) -> float:
-        return min(map(float, self.session.ask("time", calls, runs)[0]))
+def stoker_work(race: Race, operands: list[Any], patterns: list[Any]) -> Callable[[], Any]:
+    given = [
+        repeated(values, operand) if isinstance(operand, Data) else operand
+        for operand, values in zip(operands, patterns, strict=True)
+        if not isinstance(operand, Shape)
+    ]
+    is_name = isinstance(race.operation, str)
+    function = getattr(stoker, str(race.operation)) if is_name else stoker.fuse(race.operation)
+    if race.operation == "concatenate":
+        given = [given]
+    return functools.partial(function, *given, **race.attributes(operands))
 
 
-def peer_seconds(
-    work: Callable[[], object], wait: Callable[[], object], calls: int, runs: int
-) -> float:
+def repeated(values: Any, data: Data) -> Any:
+    rows = stoker.asarray(values).broadcast_to((-(-data.size // values.size), values.size))
+    return rows.copy().ravel()[: data.size].reshape(data.shape)
+
+
+def seconds(work: Callable[[], object], wait: Callable[[], object], calls: int, runs: int) -> float:
     samples = []
     for _ in range(runs):
         wait()
@@ -102,15 +87,17 @@ def check(race: Race, got: Any, expected: Any) -> None:
         np.testing.assert_array_equal(got, expected)
 
 
-def run(stoker: Stoker, torch: Any, race: Race, size: int) -> None:
+def run(torch: Any, race: Race, size: int) -> None:
     random = np.random.default_rng()
     operands = race.operands(size)
     patterns = [pattern(x, random) if isinstance(x, Data) else None for x in operands]
     checked = torch is None or size == SMALL
-    got = stoker.start(race, operands, patterns, checked)
+    own_work = stoker_work(race, operands, patterns)
+    got = own_work()
     if checked:
         given = [expand(x, values, None) for x, values in zip(operands, patterns, strict=True)]
-        check(race, got, race.numpy(*given))
+        check(race, got.numpy(), race.numpy(*given))
+    del got
     if torch is not None:
         given = [expand(x, values, torch) for x, values in zip(operands, patterns, strict=True)]
 
@@ -119,9 +106,10 @@ def run(stoker: Stoker, torch: Any, race: Race, size: int) -> None:
 
     wait = torch.cuda.synchronize if torch is not None else lambda: None
     calls = 200 if size == SMALL else 1 if torch is None else 4
-    runs = 1 if peer_seconds(work, wait, 1, 1) * calls > 0.1 else 3
+    runs = 1 if seconds(work, wait, 1, 1) * calls > 0.1 else 3
     turns = [
-        (peer_seconds(work, wait, calls, runs), stoker.seconds(calls, runs)) for _ in range(TURNS)
+        (seconds(work, wait, calls, runs), seconds(own_work, stoker.synchronize, calls, runs))
+        for _ in range(TURNS)
     ]
     theirs, ours = (min(times) for times in zip(*turns, strict=True))
     rate = f"{race.bytes_each * size / ours / 1e9:.1f}" if race.bytes_each else ""
@@ -133,25 +121,23 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="groups or races; the default is all")
     parser.add_argument("--device", help="such as cuda:0 or cpu; the default is the best")
-    parser.add_argument("--program", type=Path, default=runner.BIN / "differential_runner")
     parser.add_argument("--power", type=int, help="the large size is 2 to this: 24, or 28 on a GPU")
     arguments = parser.parse_args()
     known = {name for race in RACES for name in (race.group, race.name)}
     if unknown := set(arguments.names) - known:
         parser.error(f"there is no race {unknown.pop()}; choose from {', '.join(sorted(known))}")
-    if not arguments.program.is_file():
-        parser.error(f"{arguments.program} is not there; build the target differential_runner")
 
-    stoker = Stoker(arguments.device, arguments.program)
-    torch = None if stoker.session.device_type == "cpu" else importlib.import_module("torch")
+    if arguments.device:
+        os.environ["STOKER_DEVICE"] = arguments.device
+    device = stoker.best_device()
+    torch = None if device.properties.type == "cpu" else importlib.import_module("torch")
     peer = np if torch is None else torch
-    print(f"# {stoker.session.device} beside {peer.__name__} {peer.__version__}; the best times")
+    print(f"# {device} beside {peer.__name__} {peer.__version__}; the best times")
     print(COLUMNS.format("group", "race", "size", "peer_us", "stoker_us", "speed", "GB/s"))
     for race in RACES:
         if not arguments.names or {race.group, race.name} & set(arguments.names):
             for size in (SMALL, 2 ** (arguments.power or (24 if torch is None else 28))):
-                run(stoker, torch, race, size)
-    stoker.session.close()
+                run(torch, race, size)
     return 0
 
 
