@@ -23,14 +23,16 @@ endif()
 set(package ${CMAKE_CURRENT_BINARY_DIR}/stoker)
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
-nanobind_add_module(stoker_extension NB_STATIC NB_SUPPRESS_WARNINGS NOSTRIP ${sources})
+nanobind_add_module(stoker_extension NB_STATIC NB_SUPPRESS_WARNINGS NOSTRIP NOMINSIZE ${sources})
 target_link_libraries(stoker_extension PRIVATE stoker_static)
 target_include_directories(stoker_extension SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
 target_compile_definitions(stoker_extension PRIVATE STOKER_VERSION="${PROJECT_VERSION}")
 target_link_options(stoker_extension PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(stoker_extension PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+# Its sources are not ours to warn about or lint.
 target_compile_options(nanobind-static PRIVATE -w)
+set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/stoker
      stoker/*.py stoker/py.typed)
@@ -58,8 +60,6 @@ function(stoker_install_in_wheel target folder to_site_packages)
   set(paths nvidia/cu13/lib nvidia/cuda_nvrtc/lib nvidia/cublas/lib)
   list(TRANSFORM paths PREPEND $ORIGIN/${to_site_packages}/)
   set_target_properties(${target} PROPERTIES INSTALL_RPATH "${paths}")
-  # Unlike RUNPATH, this also serves the library that NVRTC itself opens.
-  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
   install(TARGETS ${target} DESTINATION ${folder} COMPONENT python)
 endfunction()
 

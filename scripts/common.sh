@@ -43,7 +43,11 @@ install_test_packages() {
   install_packages libopenmpi-dev openmpi-bin pkgconf
   install_packages chromium-headless-shell
   scripts/ze-runtimes "$deps"
-  install_python_packages numpy==2.4.6 ml_dtypes==0.7.0 pytest==9.2.0 nanobind==3.1.0
+  install_python_packages numpy==2.4.6 ml_dtypes==0.7.0 pytest==9.2.0 nanobind==3.1.0 \
+    scikit-build-core==1.2.1
+  # The test of the wheel compiles the library again in another folder, which this makes quick.
+  install_packages ccache
+  export CCACHE_BASEDIR=$PWD CCACHE_DEPEND=1
 }
 
 configure() {

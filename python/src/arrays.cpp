@@ -208,7 +208,7 @@ void bind_values(nb::class_<Array>& type) {
 }  // namespace
 
 void bind_arrays(nb::module_& module) {
-  nb::class_<Array> type(module, "Array", nb::is_final(), nb::is_weak_referenceable(),
+  nb::class_<Array> type(module, "Array", nb::is_final(),
                          R"(Elements of one type on a device, with NumPy's rules.
 
 Operations queue their work and return, and reading on the host waits. Views share the storage.)");

@@ -50,7 +50,11 @@ std::vector<std::int64_t> to_integers(nb::handle value) {
     if (result == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
     return result;
   };
-  if (PySequence_Check(value.ptr()) == 0) return {integer(value)};
+  // An array of shape () looks like a sequence, but has no length.
+  if (PySequence_Check(value.ptr()) == 0 || PySequence_Size(value.ptr()) < 0) {
+    PyErr_Clear();
+    return {integer(value)};
+  }
   std::vector<std::int64_t> numbers;
   for (const nb::handle item : value) numbers.push_back(integer(item));
   return numbers;

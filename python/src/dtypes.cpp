@@ -45,7 +45,7 @@ DType to_dtype(nb::handle value) {
     const auto dtype = static_cast<DType>(index);
     if (is_name ? text == name_of(dtype) : value.is(numpy_dtypes[index])) return dtype;
   }
-  if (class_name(value) == "torch.dtype") {
+  if (nb::hasattr(value, "is_floating_point") && to_text(value).starts_with("torch.")) {
     return parse_dtype(to_text(value).substr(std::size("torch")));
   }
   return parse_dtype(numpy_name_of(value));

@@ -11,7 +11,7 @@ namespace stoker::python {
 namespace {
 
 using Pair = std::pair<int, int>;
-using NumPyArray = Shown<"numpy.typing.NDArray[typing.Any]">;
+using NumPyArray = Shown<"stoker.typing.NumPyArray">;
 
 Copying to_copying(std::optional<bool> copy, Copying otherwise = Copying::if_needed) {
   if (!copy) return otherwise;
@@ -55,7 +55,7 @@ Shown<"dict[str, typing.Any]"> cuda_array_interface(const Array& array) {
   }
   // Some consumers ignore `stream`, so the default one, which those use, is made to wait.
   const std::uintptr_t address = unlocked([&] {
-    DLManagedTensorVersioned* const tensor = to_dlpack(array);
+    DLManagedTensorVersioned* const tensor = to_dlpack(array, {.copy = Copying::never});
     const auto first = reinterpret_cast<std::uintptr_t>(tensor->dl_tensor.data);
     tensor->deleter(tensor);
     return first;
@@ -77,7 +77,7 @@ void copy_to_host(const Array& array, nb::handle host) {
   unlocked([&] { array.copy_bytes_to(bytes.span()); });
 }
 
-void copy_to_numpy(const Array& array, Like<"numpy.typing.NDArray[typing.Any]"> out) {
+void copy_to_numpy(const Array& array, Like<"stoker.typing.NumPyArray"> out) {
   if (!nb::isinstance(out, numpy().attr("ndarray"))) refuse_type("copy_to", "a NumPy array", out);
   if (!numpy_dtype(array.dtype()).equal(out.attr("dtype"))) {
     throw TypeError("copy_to: the array is " + std::string(name_of(array.dtype())) +
@@ -114,7 +114,7 @@ Array make_array(ArrayLike values, DTypeLike dtype, DeviceLike device, std::opti
   if (on_host && copy != false && looks_like_operand(values) && wanted != DType::bfloat16) {
     source = call(numpy().attr("asarray"), nb::make_tuple(source, numpy_dtype(wanted)));
   }
-  const Array array = to_array("asarray", source, how);
+  Array array = to_array("asarray", source, how);
   if (array.dtype() == wanted) return array;
   if (copy == false) throw Error(ErrorCode::bad_input, "asarray: another dtype needs a copy");
   return unlocked([&] { return array.astype(wanted); });

@@ -91,7 +91,9 @@ nb::object call_fused(nb::pointer_and_handle<FusedFunction> self, const nb::args
   arguments.reserve(all.size());
   for (const nb::handle argument : all) arguments.push_back(argument);
   // Within another fused function, it is traced again as part of that.
-  if (has_expr(arguments)) return call(self.h.attr("__wrapped__"), all);
+  if (has_expr(arguments) && nb::hasattr(self.h, "__wrapped__")) {
+    return call(self.h.attr("__wrapped__"), all);
+  }
 
   Invocation invocation(function.name, arguments);
   if (function.gives_tuple) return apply_for_tuple(function, invocation, keywords);

@@ -59,7 +59,7 @@ void visit_interpreter(const std::function<void()>& action) {
 }
 
 void raise_pending_signal() {
-  if (shutting_down || gettid() != getpid()) return;
+  if (shutting_down) return;
   const Locked scope;
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
@@ -81,8 +81,8 @@ std::array<nb::handle, 9> exception_types;
 void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
   // A message may quote a file's bytes, which need not be UTF-8.
   const auto text = [](const Error& error) {
-    const std::string_view message = error.what();
-    return nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
+    const std::string message = error.what();
+    return nb::steal(PyUnicode_DecodeUTF8(message.c_str(), std::ssize(message), "replace"));
   };
   const auto raise = [&](std::size_t kind, const Error& error) {
     PyErr_SetObject(exception_types.at(kind).ptr(), text(error).ptr());
@@ -176,7 +176,13 @@ void join_interpreter(nb::module_& module) {
   // What a daemon thread or a pending callback holds at exit is no leak.
   nb::set_leak_warnings(false);
   add_exceptions(module);
-  set_interrupt_check(raise_pending_signal);
+  // Only the main thread handles signals, and another may be the one that imports.
+  Py_AddPendingCall(
+      [](void*) {
+        set_interrupt_check(raise_pending_signal);
+        return 0;
+      },
+      nullptr);
   use_default_stream();
   nb::module_::import_("atexit").attr("register")(nb::cpp_function(leave_interpreter));
   pthread_atfork(nullptr, nullptr, [] { visitors = 0; });

@@ -97,18 +97,24 @@ void Invocation::set_attribute(const Attribute& attribute, nb::handle value) {
                 [&](std::string_view) { return input(value); });
 }
 
-void Invocation::set_options(const nb::dict& keywords, const Operation* operation) {
-  // These come first, since arrays among the others go to the device that they name.
-  for (const auto [key, value] : keywords) {
-    const auto name = nb::cast<std::string_view>(key);
-    if (value.is_none()) continue;
-    if (name == "queue") {
-      if (instance<Queue>(value) == nullptr) refuse_type(name_, "a Queue as `queue`", value);
-      options_.queue = *instance<Queue>(value);
-    } else if (name == "device" && !options_.queue) {
-      options_.queue = unlocked([device = device_or_best(value)] { return device.queue(); });
-    }
+void Invocation::set_queue(nb::handle queue, nb::handle device) {
+  if (!queue.is_none()) {
+    if (instance<Queue>(queue) == nullptr) refuse_type(name_, "a Queue as `queue`", queue);
+    options_.queue = *instance<Queue>(queue);
   }
+  const std::optional<Device> named = to_device(device);
+  if (!named) return;
+  if (!options_.queue) options_.queue = unlocked([&] { return named->queue(); });
+  if (options_.queue->device() != *named) {
+    throw Error(ErrorCode::bad_input, std::string(name_) + ": the queue is on " +
+                                          options_.queue->device().id() + ", not " + named->id() +
+                                          "; leave `device` out");
+  }
+}
+
+void Invocation::set_options(const nb::dict& keywords, const Operation* operation) {
+  // This comes first, since arrays among the others go to its device.
+  set_queue(keywords.get("queue", nb::none()), keywords.get("device", nb::none()));
   for (const auto [key, value] : keywords) {
     const auto name = nb::cast<std::string_view>(key);
     const bool is_attribute = operation != nullptr && operation->takes(name);
@@ -133,6 +139,10 @@ std::span<const Operand> Invocation::operands(bool typed) {
       operands_.emplace_back(*array);
     } else if (const auto number = typed ? to_scalar(value) : to_any_scalar(value)) {
       operands_.emplace_back(*number);
+      // As in NumPy, an array that is made of a NumPy scalar has its type.
+      if (options_.shape && !options_.dtype && !to_scalar(value)) {
+        options_.dtype = to_dtype(value.attr("dtype"));
+      }
     } else {
       operands_.emplace_back(converted_.emplace_front(input(value)));
     }

@@ -32,6 +32,7 @@ class Invocation {
  private:
   std::optional<Device> device() const;
   Array input(nb::handle value) const;
+  void set_queue(nb::handle queue, nb::handle device);
   void set_attribute(const Attribute& attribute, nb::handle value);
 
   std::string_view name_;

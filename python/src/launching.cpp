@@ -60,7 +60,7 @@ Argument to_argument(nb::handle value, const std::optional<Device>& device,
   if (const auto* argument = instance<Argument>(value)) return *argument;
   if (const auto* local = instance<Local>(value)) return *local;
   if (nb::hasattr(value, "__dlpack__")) return to_shared_array("launch", value, device);
-  if (is_numpy_scalar(value) && class_name(value) != "numpy.void") {
+  if (is_numpy_scalar(value) && !nb::isinstance(value, numpy().attr("flexible"))) {
     const DType dtype = to_dtype(value.attr("dtype"));
     return Argument::from_bytes(HostBytes(value.attr("tobytes")(), PyBUF_SIMPLE).span(), dtype);
   }

@@ -77,7 +77,7 @@ nb::object call_operation(const Convention& convention, nb::handle self, const n
   }
   Invocation invocation(operation.name, arguments);
   if (operation.in_place) invocation.set_out(arguments[0]);
-  if (keywords.size() == 0) return invocation.apply(operation);
+  if (keywords.empty()) return invocation.apply(operation);
 
   invocation.set_options(keywords, &operation);
   nb::object result = invocation.apply(operation);

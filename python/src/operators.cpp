@@ -113,7 +113,7 @@ nb::object apply_ufunc(nb::handle /*self*/, nb::handle ufunc, const nb::str& met
   const bool is_plain = keywords.size() == (instance<Array>(out) != nullptr ? 1 : 0);
   if (own.is_none() || !is_call || !is_plain) {
     // `at` writes to its first operand, which would be the copy.
-    if (to_text(method) == "at" && instance<Array>(inputs[0]) != nullptr) {
+    if (to_text(method) == "at" && !inputs.empty() && instance<Array>(inputs[0]) != nullptr) {
       return nb::borrow(Py_NotImplemented);
     }
     return leave_to_numpy(ufunc.attr(method), inputs, keywords);

@@ -25,7 +25,8 @@ ArrayLike: TypeAlias = SupportsDLPack | np.generic | float | Sequence[Any]
 DTypeLike: TypeAlias = stoker.DType | npt.DTypeLike | TorchDType
 #: A shape, some axes, or a launch's size.
 Sizes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
-Bytes: TypeAlias = bytes | bytearray | memoryview | npt.NDArray[Any]
+NumPyArray: TypeAlias = npt.NDArray[Any]
+Bytes: TypeAlias = bytes | bytearray | memoryview | NumPyArray
 Index: TypeAlias = SupportsIndex | slice | EllipsisType | SupportsDLPack | Sequence[int] | None
 Key: TypeAlias = Index | tuple[Index, ...]
 ArgumentLike: TypeAlias = (

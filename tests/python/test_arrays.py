@@ -64,7 +64,7 @@ def test_a_dtype_is_given_in_any_usual_way(dtype):
 
 def test_making_takes_numpys_order_of_parameters():
     same(sk.zeros((2, 3), "float32"), np.zeros((2, 3), np.float32))
-    same(sk.full(3, np.float32(2), dtype=sk.float32), np.full(3, 2, np.float32))
+    same(sk.full(sk.asarray(3), np.float32(2)), np.full(3, 2, np.float32))
     same(sk.ones(shape=[], dtype="float32"), np.ones((), np.float32))
     same(sk.arange(np.int64(5)), np.arange(5))
     assert sk.empty(3).dtype == float

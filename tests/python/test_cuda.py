@@ -55,6 +55,7 @@ def test_torch_tensors_keep_their_address(torch):
         assert (a.buffer.address, a.strides, a.dtype) == (tensor.data_ptr(), tensor.stride(), dtype)
         back = torch.from_dlpack(a)
         assert back.data_ptr() == tensor.data_ptr() and torch.equal(back, tensor)
+    assert torch.from_dlpack(sk.arange(3)[::-1]).tolist() == [2, 1, 0]
     x = torch.rand(64, 64, device="cuda")
     result = sk.softmax(sk.matmul(x, x) + x)
     out = torch.from_dlpack(result)
@@ -68,7 +69,7 @@ def test_torch_tensors_keep_their_address(torch):
 def test_an_import_follows_the_producers_stream(torch, cuda, ours, theirs):
     queue = cuda.queue() if ours == "default" else cuda.create_queue()
     tensor, out = torch.zeros(COUNT, device="cuda"), sk.zeros(COUNT, "float32")
-    torch.cuda.synchronize()
+    cuda.wait()
     with torch.cuda.stream(torch.cuda.Stream() if theirs == "side" else None):
         stall(torch)
         tensor.fill_(21)

@@ -183,6 +183,8 @@ def test_arrays_on_two_devices_do_not_mix(python):
         for mix in (lambda: a + b, lambda: a.__setitem__(..., b), lambda: sk.copy(a, out=b)):
             with pytest.raises(ValueError, match=f"{second.id}"):
                 mix()
+        with pytest.raises(ValueError, match="leave `device` out"):
+            sk.zeros(1, device=first, queue=second.queue())
         assert b.to_device(first).device == first and b.to_device(first).tolist() == [3, 4]
     """
     python(script, POCL_DEVICES="pthread pthread")

@@ -1,7 +1,6 @@
 """Devices, queues, events, the user's kernels, capture, the timer and the trace."""
 
 import json
-import struct
 import threading
 
 import numpy as np
@@ -80,7 +79,7 @@ def test_a_kernel_takes_each_kind_of_argument(device, module, ones):
     y = sk.empty(8, "float32")
     record = device.allocate(sk.timestamps_size)
     launch = sk.Launch(grid=2, block=(4, 1), timestamps=record)
-    by_value = struct.pack("if", 10, 0.5)
+    by_value = np.array((10, 0.5), "i4,f4")[()]
     device.queue().launch(change, launch, sk.read_only(ones), y.buffer, sk.Local(16), by_value, 3)
     assert y.tolist() == [13.5] * 8 and sk.read_timestamps(record)[0].global_ > 0
     for factor in (2, 2.0, np.float32(2)):
