@@ -119,9 +119,9 @@ std::vector<FaultWatch::Run> FaultWatch::sweep(const Timeline& queue) {
 }
 
 std::vector<FaultWatch::Run> FaultWatch::take_ended_runs() {
-  const auto rest = std::ranges::stable_partition(runs_, std::not_fn(&Run::has_ended));
-  std::vector<Run> ended(std::move_iterator(rest.begin()), std::move_iterator(rest.end()));
-  runs_.erase(rest.begin(), rest.end());
+  const auto rest = std::stable_partition(runs_.begin(), runs_.end(), std::not_fn(&Run::has_ended));
+  std::vector<Run> ended(std::move_iterator(rest), std::move_iterator(runs_.end()));
+  runs_.erase(rest, runs_.end());
   for (const Run& run : ended) {
     if (run.shows_fault()) keep({run.record->describe, run.after.values(), run.audience});
   }
@@ -174,13 +174,13 @@ void FaultWatch::report_to(const Listener& listener) {
     const std::lock_guard lock(mutex_);
     ended = take_ended_runs();
     const auto is_heard = [&](const Fault& fault) { return fault.audience.includes(listener); };
-    const auto heard = std::ranges::stable_partition(faults_, std::not_fn(is_heard));
-    for (const Fault& fault : heard) {
+    const auto heard = std::stable_partition(faults_.begin(), faults_.end(), std::not_fn(is_heard));
+    for (const Fault& fault : std::span(heard, faults_.end())) {
       if (std::ranges::find(kinds, fault.describe) != kinds.end()) continue;
       kinds.push_back(fault.describe);
       message += (message.empty() ? "" : "\n") + fault.describe(fault.values);
     }
-    faults_.erase(heard.begin(), heard.end());
+    faults_.erase(heard, faults_.end());
     watching_.store(!runs_.empty() || !faults_.empty(), std::memory_order_release);
   }
   if (!message.empty()) throw IndexError(message);
