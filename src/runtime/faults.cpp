@@ -120,7 +120,7 @@ std::vector<FaultWatch::Run> FaultWatch::sweep(const Timeline& queue) {
 
 std::vector<FaultWatch::Run> FaultWatch::take_ended_runs() {
   const auto rest = std::stable_partition(runs_.begin(), runs_.end(), std::not_fn(&Run::has_ended));
-  std::vector<Run> ended(std::move_iterator(rest), std::move_iterator(runs_.end()));
+  std::vector<Run> ended(std::make_move_iterator(rest), std::make_move_iterator(runs_.end()));
   runs_.erase(rest, runs_.end());
   for (const Run& run : ended) {
     if (run.shows_fault()) keep({run.record->describe, run.after.values(), run.audience});
