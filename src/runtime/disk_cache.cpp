@@ -1,11 +1,16 @@
 #include "runtime/disk_cache.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <charconv>
+#include <chrono>
 #include <cstdlib>
+#include <thread>
 #include <vector>
 
 #include "support/error.hpp"
@@ -54,6 +59,24 @@ bool make_private_folder(const fs::path& folder) {
 
 }  // namespace
 
+Turn::Turn(fs::path lock_file)
+    : path_(std::move(lock_file)),
+      descriptor_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR)) {
+  // The holder may be stopped, as in a debugger.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+  while (descriptor_ >= 0 && flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
+         std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+}
+
+Turn::~Turn() {
+  if (descriptor_ < 0) return;
+  unlink(path_.c_str());
+  flock(descriptor_, LOCK_UN);  // Closing is not enough if a forked child has the descriptor.
+  close(descriptor_);
+}
+
 DiskCache::DiskCache(const fs::path& root, std::size_t capacity) : capacity_(capacity) {
   const fs::path folder = root / fmt::format("kernels-{}", geteuid());
   if (!root.empty() && capacity != 0 && make_private_folder(folder)) folder_ = folder;
@@ -81,6 +104,10 @@ void DiskCache::write(const std::string& key, std::string_view contents) const {
   file.write(std::as_bytes(std::span{contents}));
   file.commit();
   evict();
+}
+
+Turn DiskCache::wait_for_turn(const std::string& key) const {
+  return Turn(is_enabled() ? folder_ / (key + ".lock") : fs::path{});
 }
 
 // What a killed writer left behind ages out like any entry.

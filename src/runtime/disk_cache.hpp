@@ -7,8 +7,23 @@
 
 namespace stoker::runtime {
 
-/// Checksummed files, shared between processes without locks: an entry appears by rename, and
-/// whoever loses a race wrote the same thing.
+/// A process's turn to make an entry. Where it cannot be had, or not in a minute, the process goes
+/// on without it.
+class Turn {
+ public:
+  /// Waits for whoever has the turn. An empty path takes none.
+  explicit Turn(std::filesystem::path lock_file);
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn();
+
+ private:
+  std::filesystem::path path_;
+  int descriptor_;
+};
+
+/// Checksummed files, shared between processes. Reading takes no lock: an entry appears by rename,
+/// and whoever loses a race wrote the same thing.
 class DiskCache {
  public:
   /// Keeps its files in a folder of its own under `root`. The cache holds code that will be run, so
@@ -24,6 +39,7 @@ class DiskCache {
   std::optional<std::string> read(const std::string& key) const;
   /// Also removes the entries used longest ago, down to the capacity.
   void write(const std::string& key, std::string_view contents) const;
+  Turn wait_for_turn(const std::string& key) const;
 
  private:
   void evict() const;

@@ -82,13 +82,19 @@ std::unique_ptr<backend::Module> load_or_build(backend::Device& device,
       hash_of({cache_entry_format, device.compiler_identity(unit.language), unit.fingerprint});
   const DiskCache disk = DiskCache::from_environment();
   std::unique_ptr<backend::Module> module;
-  ignoring_errors([&] {
+  const auto load = [&] {
     if (const std::optional<std::string> stored = disk.read(key)) {
       CacheEntry entry = decode_cache_entry(*stored);
       module = device.load(entry.binary, std::move(entry.info));
       ++disk_hits;
     }
-  });
+  };
+  ignoring_errors(load);
+  if (module) return module;
+  // The ranks of a job all want one kernel at once, and one build serves them. PoCL also crashes if
+  // it is asked for a binary while another process works on that program.
+  const Turn turn = disk.wait_for_turn(key);
+  ignoring_errors(load);
   if (module) return module;
   module = build_now(device, unit);
   ignoring_errors([&] {

@@ -1,5 +1,7 @@
 #include "runtime/disk_cache.hpp"
 
+#include <future>
+
 #include "runtime/cache_entry.hpp"
 #include "support/testing.hpp"
 
@@ -34,6 +36,23 @@ TEST(DiskCache, IsOffWhereOthersCouldWriteToItOrItCannotBeMade) {
   fs::permissions(*fs::directory_iterator(root.path()), fs::perms::all);
   EXPECT_FALSE(DiskCache(root.path(), 1000).read("key"));
   EXPECT_FALSE(DiskCache(root.write("file", ""), 1000).is_enabled());
+}
+
+TEST(DiskCache, ATurnHoldsBackOnlyThoseWhoWantTheSameEntry) {
+  const TemporaryFolder root;
+  const DiskCache cache(root.path(), 1000);
+  std::future<std::optional<std::string>> second;
+  {
+    const sk::runtime::Turn first = cache.wait_for_turn("key");
+    second = std::async(std::launch::async, [&] {
+      const sk::runtime::Turn turn = cache.wait_for_turn("key");
+      return cache.read("key");
+    });
+    cache.wait_for_turn("other");
+    EXPECT_EQ(second.wait_for(std::chrono::milliseconds(20)), std::future_status::timeout);
+    cache.write("key", "code");
+  }
+  EXPECT_EQ(second.get(), "code");
 }
 
 TEST(DiskCache, AnEntryKeepsEveryPartOfASignature) {
