@@ -265,12 +265,13 @@ TEST_P(Conformance, HopperMatmulDoesNotRecomputeOrdinaryData) {
   }
 }
 
-// Edges of panels and blocks, last rounds of each kind, and a K too long for shared memory.
+// Edges of panels and blocks, last rounds of each kind, and a K that is cut into parts.
 TEST_P(Conformance, HopperMatmulComputesEveryTile) {
   if (!is_sm_90(device)) GTEST_SKIP() << "needs a Hopper GPU through CUDA";
   const std::vector<ProductSize> shapes = {
-      {1535, 1537, 447}, {1536, 1536, 448}, {1537, 1535, 449},  {2900, 2700, 512},
-      {4097, 4097, 513}, {2048, 2048, 600}, {60000, 256, 1000}, {1000, 1000, 17001}};
+      {1535, 1537, 447},  {1536, 1536, 448}, {2049, 2047, 449},  {2900, 2700, 512},
+      {4097, 4097, 513},  {2048, 2048, 600}, {60000, 512, 1000}, {1000, 1000, 17001},
+      {1000, 1020, 3000}, {500, 2000, 9001}};
   for (const ProductSize& size : shapes) {
     const HostProduct product({"", kinds::integers<100>, kinds::integers<7>}, size);
     const sk::Array a = product.a_on(device);
@@ -283,7 +284,8 @@ TEST_P(Conformance, HopperMatmulComputesEveryTile) {
 // One-hot lines reject some quarters of patches and not others, in patches that are cut and not.
 TEST_P(Conformance, HopperMatmulFinishesEachResultOnce) {
   if (!is_sm_90(device)) GTEST_SKIP() << "needs a Hopper GPU through CUDA";
-  for (const ProductSize& size : {contract_sizes(device)[0], {60000, 128, 1000}}) {
+  for (const ProductSize& size :
+       {contract_sizes(device)[0], {60000, 512, 1000}, {1000, 1020, 3000}}) {
     HostProduct product({"", kinds::integers<100>, kinds::integers<7>}, size);
     for (std::size_t row = 0; row < size.m; row += 41) {
       std::fill_n(&product.a[row * size.k], size.k, 0);

@@ -133,13 +133,15 @@ TEST_F(Nvrtc, AKernelThatOnlyTheScanSeesDoesNoHarm) {
 
 // ptxas reports it when a change makes it spill, or run the tensor products one at a time.
 TEST_F(Nvrtc, TheHopperMatmulCompilesWithoutSpills) {
-  const std::vector<std::pair<std::string, std::string>> passes{
-      {"split", "0"}, {"multiply", "0"}, {"repair", "0"}, {"multiply", "1"}, {"repair", "1"}};
-  for (const auto& [pass, finishes] : passes) {
+  const std::vector<std::array<std::string, 3>> passes{
+      {"split", "0", "0"},  {"multiply", "0", "0"}, {"repair", "0", "0"}, {"multiply", "1", "0"},
+      {"repair", "1", "0"}, {"multiply", "0", "1"}, {"join", "1", "1"}};
+  for (const auto& [pass, finishes, in_parts] : passes) {
     const std::string log =
         build({sk::Language::cuda, sk::kernel_files().at("matmul/hopper/" + pass + ".cu")},
               {.flags = {"--ptxas-options=-v"},
                .macros = {{"RUN_STEPS", "4"},
+                          {"IN_PARTS", in_parts},
                           {"FINISHES", finishes},
                           {"ACCUMULATES", finishes},
                           {"BIASED", finishes},

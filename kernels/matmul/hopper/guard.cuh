@@ -22,4 +22,11 @@ __device__ inline float guarded_result(float sum, Line row, Line column, float& 
   return trusted ? result : __int_as_float(0x7fffffff);
 }
 
+// The byte for a quarter of a patch with this many rejections. The repair finds single results as
+// NaN in C, which an epilogue can also make, so with one it is told to recompute them all.
+__device__ inline int repair_notice(int rejections) {
+  constexpr int all = 255;
+  return FINISHES && rejections > 0 ? all : min(rejections, all);
+}
+
 }  // namespace stoker::hopper

@@ -5,6 +5,7 @@
 //             high float16 pieces and a plane of low ones. A slice is stored exactly as wgmma reads
 //             it (K-major, 128-byte swizzle), so a linear bulk copy loads it, with no tensor map.
 //   lines     For each line, padding included, two floats: see `Line` in guard.cuh.
+//   partials  Where K is cut into parts, the sums of each part for each quarter of a patch.
 //   rejected  For each patch of C, four bytes: the results that the guard rejected in each quarter.
 // A prepared operand has slices and lines of its own. Every run rewrites all that it reads of the
 // rest, so nothing is cleared between runs.
@@ -42,9 +43,13 @@ constexpr int slab_block_pitch = strip_lines * block_depth + 32 + 1;
 // multiply: a pair of blocks takes two panels of A and shares the panels of B.
 constexpr int step_depth = 16;
 constexpr int multiply_threads = 384;
+constexpr int warp_rows = 16;
 constexpr int pair_blocks = 2;
 constexpr int ring_slots = 7;
 constexpr int multiply_shared_bytes = ring_slots * (slice_bytes + 16);
+
+// join: a thread for every four sums of a quarter of a patch.
+constexpr int quarter_fours = warp_rows * panel_lines / 4;
 
 // repair: one block for each patch of C, or for each piece of a patch that is cut in both sides.
 constexpr int repair_threads = 128;

@@ -5,11 +5,11 @@
 //
 // The macro RUN_STEPS (1, 2 or 4) is the number of steps of 16 of K for which the tensor core's
 // truncating adder sums the high products, before a rounded addition takes the sum into the total.
-// The others are those of matmul/epilogue.h.
+// With IN_PARTS, tiles are too few to fill the device, so each takes a part of K and leaves its
+// sums for join.cu. The others are those of matmul/epilogue.h.
 
-#include "matmul/hopper/epilogue.cuh"
-#include "matmul/hopper/guard.cuh"
 #include "matmul/hopper/layout.hpp"
+#include "matmul/hopper/results.cuh"
 #include "matmul/hopper/ring.cuh"
 #include "matmul/hopper/schedule.cuh"
 #include "matmul/hopper/wgmma.cuh"
@@ -18,7 +18,6 @@ namespace stoker::hopper {
 
 constexpr int run_bytes = RUN_STEPS * step_bytes;
 constexpr int group_threads = 128;
-constexpr int warp_rows = 16;
 
 __device__ void load_tiles(const Schedule& schedule, Ring ring, const unsigned char* a_slices,
                            const unsigned char* b_slices) {
@@ -28,12 +27,13 @@ __device__ void load_tiles(const Schedule& schedule, Ring ring, const unsigned c
     const unsigned char* a = a_slices + min(tile.a_panel, schedule.a_panels - 1) * panel_bytes;
     const unsigned char* b = b_slices + tile.b_panel * panel_bytes;
 #pragma unroll 1
-    for (Index offset = 0; offset < panel_bytes; offset += slice_bytes) {
+    for (int block = tile.first_block; block < tile.end_block; ++block) {
+      const Index offset = Index{block} * slice_bytes;
       ring.load_own(a + offset);
       ring.load_shared(b + offset);
       if (tile.wide) ring.load_shared(b + panel_bytes + offset);
     }
-    ring.lend();
+    if (!IN_PARTS) ring.lend();
   });
   ring.drain();
 }
@@ -113,91 +113,39 @@ __device__ void add_blocks(Sums (&totals)[2], int blocks, Ring& ring, int group,
   }
 }
 
-// Stores a warp's 16 x 128 results, which begin at (top, left), and returns how many were rejected.
-// They pass through `scratch` eight rows at a time, so that each store is 32 neighbours in C
-// whatever its alignment. Unless it `stores`, it only counts.
-template <bool stores>
-__device__ int guard_results(const Sums& sums, float* scratch, const Output& c, Index top,
-                             Index left, const Line* a_lines, const Line* b_lines) {
-  const int lane = threadIdx.x % 32;
-  // Column 32 * run + i of a row. Reordering each run avoids bank conflicts both ways.
-  const auto place = [&](int row, int run, int i) {
-    return scratch + (i ^ row % 4 * 8) + row * patch_columns + run * 32;
-  };
-  const Line own_row = a_lines[top + lane % warp_rows];
-  Line columns[4];
-#pragma unroll
-  for (int j = 0; j < 4; ++j) columns[j] = b_lines[left + 32 * j + lane];
-  const Output::Window window = c.window(top, left + lane);
-
-  float rejected = 0;  // The float pipe counts in half the instructions.
-#pragma unroll
-  for (int half = 0; half < 2; ++half) {
-    __syncwarp();
-#pragma unroll
-    for (int j = 0; j < 16; ++j) {
-      *reinterpret_cast<float2*>(place(lane / 4, j / 4, j % 4 * 8 + lane % 4 * 2)) = {
-          sums[4 * j + 2 * half], sums[4 * j + 2 * half + 1]};
-    }
-    __syncwarp();
-#pragma unroll 1
-    for (int first = 0; first < 8; first += 4) {
-      Addends addends[4][4];
-#pragma unroll
-      for (int i = 0; i < 16 && stores; ++i) {
-        addends[i / 4][i % 4] = window.fetch(8 * half + first + i / 4, 32 * (i % 4));
-      }
-#pragma unroll
-      for (int i = 0; i < 4; ++i) {
-        const int down = 8 * half + first + i;
-        const Line row = {__shfl_sync(~0u, own_row.root, down),
-                          __shfl_sync(~0u, own_row.floor, down)};
-#pragma unroll
-        for (int j = 0; j < 4; ++j) {
-          const float sum = guarded_result(*place(first + i, j, lane), row, columns[j], rejected);
-          if (stores) window.store(down, 32 * j, sum, addends[i][j]);
-        }
-      }
-    }
-  }
-  return __reduce_add_sync(~0u, static_cast<int>(rejected));
-}
-
-// Returns what the repair is told of this quarter of a patch. It finds single results as NaN in C,
-// which an epilogue can also make, so with one it is told to recompute them all. With a beta it
-// then needs the quarter as it was, so a rejection holds back every store.
-__device__ int store_results(const Sums& sums, float* scratch, const Output& c, Index top,
-                             Index left, const Line* a_lines, const Line* b_lines) {
-  constexpr int all = 255;
-  if (ACCUMULATES && guard_results<false>(sums, scratch, c, top, left, a_lines, b_lines) > 0)
-    return all;
-  const int count = guard_results<true>(sums, scratch, c, top, left, a_lines, b_lines);
-  return FINISHES && count > 0 ? all : min(count, all);
-}
-
 __device__ void compute_tiles(const Schedule& schedule, Ring ring, int warp, const Line* a_lines,
-                              const Line* b_lines, const Output& c, unsigned char* rejected) {
+                              const Line* b_lines, const Output& c, unsigned char* rejected,
+                              float4* partials) {
   const Turns turns(warp / 4);
   schedule.for_each_tile([&](Tile tile) {
     Sums totals[2] = {};
     if (tile.wide) {
-      add_blocks<2>(totals, schedule.blocks, ring, warp / 4, turns);
+      add_blocks<2>(totals, tile.end_block - tile.first_block, ring, warp / 4, turns);
     } else {
-      add_blocks<1>(totals, schedule.blocks, ring, warp / 4, turns);
+      add_blocks<1>(totals, tile.end_block - tile.first_block, ring, warp / 4, turns);
+    }
+    const Index top = Index{tile.a_panel} * panel_lines + warp * warp_rows;
+    const Index quarter = 4 * (top / patch_rows * schedule.b_panels + tile.b_panel) + warp % 4;
+    if (IN_PARTS) {
+      if (top >= c.rows) return;
+      float4* const to =
+          partials + (quarter * schedule.parts + tile.part) * quarter_fours + threadIdx.x % 32;
+      const Sums& sums = totals[0];
+#pragma unroll
+      for (int i = 0; i < 64; i += 4) to[8 * i] = {sums[i], sums[i + 1], sums[i + 2], sums[i + 3]};
+      return;
     }
 
     const int slot = ring.take();
     auto* scratch = static_cast<float*>(
         __cvta_shared_to_generic(ring.address(slot) + warp * (slice_bytes / math_warps)));
-    const Index top = Index{tile.a_panel} * panel_lines + warp * warp_rows;
 #pragma unroll
     for (int i = 0; i < 2; ++i) {
-      if (tile.a_panel == schedule.a_panels || (i == 1 && !tile.wide)) break;
+      if (top / patch_rows * patch_rows >= c.rows || (i == 1 && !tile.wide)) break;
       const int b_panel = tile.b_panel + i;
       const int count =
           store_results(totals[i], scratch, c, top, Index{b_panel} * panel_lines, a_lines, b_lines);
-      const Index patch = top / patch_rows * schedule.b_panels + b_panel;
-      if (threadIdx.x % 32 == 0) rejected[4 * patch + warp % 4] = count;
+      if (threadIdx.x % 32 == 0) rejected[quarter + 4 * i] = count;
     }
     fence_before_bulk_copies();
     __syncwarp();
@@ -212,11 +160,12 @@ __global__ void __launch_bounds__(stoker::hopper::multiply_threads, 1)
     hopper_multiply(const unsigned char* a_slices, const float* a_lines,
                     const unsigned char* b_slices, const float* b_lines, long long m, long long n,
                     long long k, float* c, long long c_offset, long long c_row_stride,
-                    const float* bias, stoker::hopper::Terms terms, unsigned char* rejected) {
+                    const float* bias, stoker::hopper::Terms terms, unsigned char* rejected,
+                    int parts, float* partials) {
   using namespace stoker::hopper;
   extern __shared__ __align__(1024) unsigned char ring_memory[];
   const Ring ring(shared_address(ring_memory));
-  const Schedule schedule(m, n, k);
+  const Schedule schedule(m, n, k, IN_PARTS ? parts : 1);
   // The shuffle tells the compiler that all lanes agree, so addresses stay in uniform registers.
   const int warp = __shfl_sync(~0u, threadIdx.x / 32, 0);
 
@@ -225,6 +174,7 @@ __global__ void __launch_bounds__(stoker::hopper::multiply_threads, 1)
   cluster_wait();
   // The repair is not let in early: its blocks would crowd onto the first SMs to come free.
   await_previous_kernel();
+  if (IN_PARTS) allow_next_kernel();
 
   // The loader's warpgroup gives its registers to the other two.
   if (warp >= math_warps) {
@@ -234,6 +184,7 @@ __global__ void __launch_bounds__(stoker::hopper::multiply_threads, 1)
     asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
     compute_tiles(schedule, ring, warp, reinterpret_cast<const Line*>(a_lines),
                   reinterpret_cast<const Line*>(b_lines),
-                  Output{c + c_offset, m, n, c_row_stride, bias, terms}, rejected);
+                  Output{c + c_offset, m, n, c_row_stride, bias, terms}, rejected,
+                  reinterpret_cast<float4*>(partials));
   }
 }

@@ -125,17 +125,34 @@ __device__ void add_stage(float (&sums)[side][side], const RowStage<side>& rows,
   }
 }
 
-// The plain float32 loop, in order of K. A `side` of 8 covers the patch, and one of 4 the piece
-// whose corner is (top, left).
+// Gives the first layer of threads the sums of both, and returns whether this thread is of it.
+template <int side>
+__device__ bool join_layers(float (&sums)[side][side], float* scratch) {
+  if (blockDim.y == 1) return true;
+  __syncthreads();
+  scratch += threadIdx.x;
+#pragma unroll
+  for (int i = 0; i < side * side && threadIdx.y == 1; ++i) {
+    scratch[i * repair_threads] = sums[i / side][i % side];
+  }
+  __syncthreads();
+#pragma unroll
+  for (int i = 0; i < side * side; ++i) sums[i / side][i % side] += scratch[i * repair_threads];
+  return threadIdx.y == 0;
+}
+
+// The plain float32 loop, in order of K. A block with two layers of threads gives each half of K. A
+// `side` of 8 covers the patch, and one of 4 the piece whose corner is (top, left).
 template <int side>
 __device__ void recompute(const Patch& patch, Index top, Index left) {
   extern __shared__ float4 stages[];
-  auto* rows = reinterpret_cast<RowStage<side>*>(stages);
+  auto* rows = reinterpret_cast<RowStage<side>*>(stages + threadIdx.y * (repair_shared_bytes / 16));
   auto* columns = reinterpret_cast<ColumnStage<side>*>(rows + stage_count);
   // A warp is 4 threads high and 8 wide, the shape that reads the least shared memory.
   const int y = threadIdx.x / 64 * 4 + threadIdx.x % 32 / 8;
   const int x = threadIdx.x / 32 % 2 * 8 + threadIdx.x % 8;
-  const int steps = ceil_div(patch.a.depth, stage_depth);
+  const int steps = ceil_div(patch.a.depth, stage_depth * blockDim.y);
+  const int first_step = threadIdx.y * steps;
 
   float sums[side][side] = {};
 #pragma unroll 1
@@ -144,12 +161,13 @@ __device__ void recompute(const Patch& patch, Index top, Index left) {
     __syncthreads();
     const int ahead = step + stage_count - 1;
     if (ahead < steps) {
-      rows[ahead % stage_count].fetch(patch.a, top, Index{ahead} * stage_depth);
-      columns[ahead % stage_count].fetch(patch.b, left, Index{ahead} * stage_depth);
+      rows[ahead % stage_count].fetch(patch.a, top, Index{first_step + ahead} * stage_depth);
+      columns[ahead % stage_count].fetch(patch.b, left, Index{first_step + ahead} * stage_depth);
     }
     commit_copies();
     if (step >= 0) add_stage(sums, rows[step % stage_count], columns[step % stage_count], y, x);
   }
+  if (!join_layers(sums, reinterpret_cast<float*>(stages))) return;
   const Output::Window c = patch.c.window(top, left);
 #pragma unroll
   for (int i = 0; i < side; ++i) {
@@ -176,7 +194,7 @@ __device__ void recompute_piece(const Patch& patch, int piece) {
 
 // The patches of C are numbered row by row. The first `uncut` have a block each, and the rest have
 // one for each of their pieces.
-__global__ void __launch_bounds__(stoker::hopper::repair_threads, 4)
+__global__ void __launch_bounds__(2 * stoker::hopper::repair_threads, 2)
     hopper_repair(const float* a, long long a_offset, long long a_row_stride,
                   long long a_column_stride, const float* b, long long b_offset,
                   long long b_row_stride, long long b_column_stride, long long m, long long n,
@@ -200,7 +218,7 @@ __global__ void __launch_bounds__(stoker::hopper::repair_threads, 4)
                        Index{number % across} * patch_columns,
                        quarters};
   if (!FINISHES && count <= most_single_repairs) {
-    if (piece == 0) repair_singly(patch);
+    if (piece == 0 && threadIdx.y == 0) repair_singly(patch);
   } else if (cut) {
     recompute_piece(patch, piece);
   } else {

@@ -12,20 +12,34 @@ struct Tile {
   int a_panel;
   int b_panel;
   bool wide;
+  int part;  // Of K.
+  int first_block;
+  int end_block;
 };
 
 // Wide tiles load less for the same work, so they go first. What would leave the last round short
 // of work is dealt as narrow tiles, and so is an odd last panel of B.
 class Schedule {
  public:
-  __device__ Schedule(Index m, Index n, Index k)
+  __device__ Schedule(Index m, Index n, Index k, int part_count)
       : a_panels(ceil_div(m, panel_lines)),
         b_panels(ceil_div(n, panel_lines)),
-        blocks(ceil_div(k, block_depth)) {}
+        blocks(ceil_div(k, block_depth)),
+        parts(part_count) {}
 
   template <typename Visit>
   __device__ void for_each_tile(Visit visit) const {
     const unsigned pairs = gridDim.x / pair_blocks;
+    if (IN_PARTS) {
+      for (unsigned i = blockIdx.x / pair_blocks; i < rows() * b_panels * parts; i += pairs) {
+        const int a_panel = i % rows() * pair_blocks + cluster_rank();
+        const int b_panel = i / rows() % b_panels;
+        const int part = i / rows() / b_panels;
+        const auto start = [&](Index number) { return static_cast<int>(number * blocks / parts); };
+        visit(Tile{a_panel, b_panel, false, part, start(part), start(part + 1)});
+      }
+      return;
+    }
     const unsigned cells = rows() * columns();
     const unsigned odd = b_panels % 2 * rows();
     const unsigned spare = cells % pairs;
@@ -42,13 +56,14 @@ class Schedule {
         row = cell.y;
         b_panel = 2 * cell.x + half % 2;
       }
-      visit(Tile{row * pair_blocks + cluster_rank(), b_panel, i < wide});
+      visit(Tile{row * pair_blocks + cluster_rank(), b_panel, i < wide, 0, 0, blocks});
     }
   }
 
   const int a_panels;
   const int b_panels;
   const int blocks;
+  const int parts;
 
  private:
   // C is a grid of cells, each two panels by two.

@@ -65,48 +65,85 @@ struct SplitPlan {
   std::size_t blocks;
 };
 
-/// A problem in the units of layout.hpp.
+double real(std::size_t count) { return static_cast<double>(count); }
+
+/// A problem in the units of layout.hpp. Its estimates are in microseconds, fitted on an H100.
 struct HopperPlan {
   explicit HopperPlan(const MatmulProblem& p)
       : split(p.prepared_a ? 0 : p.m, p.prepared_b ? 0 : p.n, p.k),
         patches(divide_up(p.m, hopper::patch_rows) * divide_up(p.n, hopper::panel_lines)),
         narrow_tiles(divide_up(divide_up(p.m, hopper::panel_lines), hopper::pair_blocks) *
                      divide_up(p.n, hopper::panel_lines)),
-        pairs(std::min<std::size_t>(narrow_tiles,
-                                    p.device.properties().compute_units / hopper::pair_blocks)) {}
+        sms(p.device.properties().compute_units) {
+    // The partial sums take no more room than the operands.
+    const std::size_t most = std::min({SplitPlan(p.m, p.n, p.k).bytes() / (patches * patch_bytes),
+                                       split.blocks / 2, sms / hopper::pair_blocks});
+    for (std::size_t count = 2; count <= most; ++count) {
+      if (multiply_us(count) < multiply_us(parts)) parts = count;
+    }
+  }
+
+  static constexpr std::size_t patch_bytes =
+      sizeof(float) * hopper::patch_rows * hopper::patch_columns;
+  std::size_t pairs() const { return std::min(narrow_tiles * parts, sms / hopper::pair_blocks); }
+
+  double multiply_us(std::size_t part_count) const {
+    constexpr double us_per_block = 1.05;
+    constexpr double us_per_round = 2;
+    const std::size_t rounds = divide_up(narrow_tiles * part_count, sms / hopper::pair_blocks);
+    const double products = real(rounds * divide_up(split.blocks, part_count)) * us_per_block;
+    if (part_count == 1) return products;
+    constexpr double join_start = 2;
+    constexpr double us_per_part = 0.25;
+    constexpr double partial_bytes_per_us = 3e6;
+    // Narrow tiles are also a little slower than wide ones.
+    return 1.05 * products + real(rounds) * us_per_round + join_start +
+           real(part_count) * (us_per_part + real(patches * patch_bytes) / partial_bytes_per_us);
+  }
 
   /// When all patches are recomputed, those of a last round that would leave half of the SMs idle
   /// are shared out in pieces.
-  std::size_t cut_patches(std::size_t sms) const {
-    return patches % sms <= sms / 2 ? patches % sms : 0;
+  std::size_t cut_patches() const { return patches % sms <= sms / 2 ? patches % sms : 0; }
+  /// One layer of threads alone on an SM would wait on its own loads.
+  std::size_t repair_layers() const { return patches < 2 * sms ? 2 : 1; }
+
+  double repair_rounds() const {
+    constexpr double share_of_piece = 0.4;
+    return real(divide_up(patches - cut_patches(), sms)) +
+           real(divide_up(hopper::patch_pieces * cut_patches(), sms)) * share_of_piece;
+  }
+  /// With all patches recomputed.
+  double repair_us() const {
+    constexpr double start = 2;
+    constexpr double us_per_block = 3.25;
+    return start + repair_rounds() * real(split.blocks) * us_per_block;
   }
 
   SplitPlan split;
   std::size_t patches;
   std::size_t narrow_tiles;
-  std::size_t pairs;
+  std::size_t sms;
+  std::size_t parts = 1;  ///< Of K.
 };
 
-/// The ratio of two estimates in microseconds, fitted on an H100.
-double gain_over_float32_arithmetic(const MatmulProblem& p) {
-  constexpr double own_start = 13;
+double fast_us(const MatmulProblem& p, const HopperPlan& plan) {
+  constexpr double start = 12;
   constexpr double split_bytes_per_us = 1.3e6;
-  constexpr double us_per_block = 1.05;
   constexpr double results_per_us = 1.25e6;
-  constexpr double other_start = 12;
-  constexpr double products_per_us_per_sm = 1.9e5;
+  return start + real(plan.split.bytes()) / split_bytes_per_us + plan.multiply_us(plan.parts) +
+         real(p.m) * real(p.n) / results_per_us;
+}
 
-  const auto real = [](std::size_t count) { return static_cast<double>(count); };
-  const HopperPlan plan(p);
-  const std::size_t rounds = divide_up(plan.narrow_tiles, plan.pairs);
-  const double results = real(p.m) * real(p.n);
-  const double own = own_start + real(plan.split.bytes()) / split_bytes_per_us +
-                     real(rounds * plan.split.blocks) * us_per_block + results / results_per_us;
+double float32_arithmetic_us(const MatmulProblem& p, const HopperPlan& plan) {
+  constexpr double start = 15;
+  constexpr double products_per_us_per_sm = 1.85e5;
   // The other paths can take a whole batch in one launch.
-  const double other =
-      other_start / real(p.batch) +
-      results * real(p.k) / (products_per_us_per_sm * p.device.properties().compute_units);
-  return other / own;
+  // They also lose part of what a last round of patches leaves idle.
+  const double idle =
+      plan.patches > plan.sms ? plan.repair_rounds() * real(plan.sms) / real(plan.patches) : 1;
+  return start / real(p.batch) +
+         (0.75 + 0.25 * idle) * real(plan.patches * hopper::patch_rows * hopper::patch_columns) *
+             real(p.k) / (products_per_us_per_sm * real(plan.sms));
 }
 
 bool is_hopper(const Device& device) {
@@ -120,27 +157,31 @@ bool suits_hopper(const MatmulProblem& p) {
   if (longest_run(p.k) == 0 || !is_hopper(p.device)) return false;
   // TF32 needs one product where this path needs three.
   if (p.precision == Precision::tf32 && vendor_path.suits(p)) return false;
-  // Data that must be recomputed pays for both ways, which a small gain on other data does not
-  // justify. The estimate is cautious: this one is about 1.5 when measured.
-  constexpr double least_gain_over_vendor = 1.4;
-  const double gain = gain_over_float32_arithmetic(p);
-  return gain >= least_gain_over_vendor || (gain > 1 && !vendor_path.suits(p));
+  const HopperPlan plan(p);
+  const double fast = fast_us(p, plan);
+  const double other = float32_arithmetic_us(p, plan);
+  if (!vendor_path.suits(p)) return fast < other;
+  // Data that must be recomputed pays for both ways, and is promised this much of cuBLAS's speed.
+  constexpr double least_speed = 0.6;
+  return (fast + plan.repair_us()) * least_speed <= other;
 }
 
 struct HopperKernelKey {
   Device device;
   std::string_view pass;
   int run_steps;
+  bool in_parts;
   std::array<Macro, 4> epilogue;
 
   bool operator==(const HopperKernelKey&) const = default;
 };
 
 const Kernel& hopper_kernel(const Device& device, std::string_view pass, const Finish& finish = {},
-                            int run_steps = 0) {
+                            int run_steps = 0, bool in_parts = false) {
   return immortal<Memo<HopperKernelKey, Kernel>>().get(
-      {device, pass, run_steps, finish.macros()}, [&] {
-        std::map<std::string, std::string> macros{{"RUN_STEPS", std::to_string(run_steps)}};
+      {device, pass, run_steps, in_parts, finish.macros()}, [&] {
+        std::map<std::string, std::string> macros{{"RUN_STEPS", std::to_string(run_steps)},
+                                                  {"IN_PARTS", in_parts ? "1" : "0"}};
         for (const auto& [name, value] : finish.macros())
           macros.emplace(name, std::to_string(value));
         return build_builtin(device, "matmul/hopper/" + std::string(pass) + ".cu", macros).kernel();
@@ -200,9 +241,13 @@ void run_hopper(const MatmulProblem& p) {
   const HopperPlan plan(p);
   const Queue& queue = p.queue;
   // All that can run out of memory comes before C is written.
-  const Kernel& multiply = hopper_kernel(p.device, "multiply", p.finish, longest_run(p.k));
+  const bool in_parts = plan.parts > 1;
+  const Kernel& multiply = hopper_kernel(p.device, "multiply", in_parts ? Finish{} : p.finish,
+                                         longest_run(p.k), in_parts);
   const Kernel& repair = hopper_kernel(p.device, "repair", p.finish);
   const Buffer rejected = queue.allocate(plan.patches * 4);
+  const Buffer partials =
+      in_parts ? queue.allocate(plan.parts * plan.patches * HopperPlan::patch_bytes) : rejected;
   const auto [left, right] = split_parts(p, plan.split);
 
   const auto m = static_cast<std::int64_t>(p.m);
@@ -212,19 +257,26 @@ void run_hopper(const MatmulProblem& p) {
                             static_cast<float>(to_double(p.finish.alpha)),
                             static_cast<float>(to_double(p.finish.beta))};
   queue.launch(multiply,
-               {.grid = {plan.pairs * hopper::pair_blocks},
+               {.grid = {plan.pairs() * hopper::pair_blocks},
                 .block = {hopper::multiply_threads},
                 .shared_bytes = hopper::multiply_shared_bytes,
                 .cluster = {hopper::pair_blocks},
                 .dependent = plan.split.panels != 0},
                left.slices, left.lines, right.slices, right.lines, m, n, k, c.buffer, c.offset,
-               c.row_stride, bias.buffer, terms, rejected);
+               c.row_stride, bias.buffer, terms, rejected, static_cast<int>(plan.parts), partials);
   queue.barrier();
-  const std::size_t cut = plan.cut_patches(p.device.properties().compute_units);
+  if (in_parts) {
+    queue.launch(hopper_kernel(p.device, "join", p.finish),
+                 {.grid = {4 * plan.patches}, .block = {hopper::quarter_fours}, .dependent = true},
+                 partials, static_cast<int>(plan.parts), left.lines, right.lines, m, n, c.buffer,
+                 c.offset, c.row_stride, bias.buffer, terms, rejected);
+    queue.barrier();
+  }
+  const std::size_t cut = plan.cut_patches();
   queue.launch(repair,
                {.grid = {plan.patches - cut + cut * hopper::patch_pieces},
-                .block = {hopper::repair_threads},
-                .shared_bytes = hopper::repair_shared_bytes,
+                .block = {hopper::repair_threads, plan.repair_layers()},
+                .shared_bytes = plan.repair_layers() * hopper::repair_shared_bytes,
                 .dependent = true},
                a.buffer, a.offset, a.row_stride, a.column_stride, b.buffer, b.offset, b.row_stride,
                b.column_stride, m, n, k, c.buffer, c.offset, c.row_stride, bias.buffer, terms,
