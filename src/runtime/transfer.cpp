@@ -16,6 +16,7 @@
 #include "runtime/device_state.hpp"
 #include "runtime/timeline.hpp"
 #include "runtime/trace.hpp"
+#include "support/copy_memory.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 
@@ -26,8 +27,8 @@ using runtime::Access;
 using runtime::Timeline;
 
 constexpr std::size_t small_write = 64 * kib;
-constexpr std::size_t piece_size = 2 * mib;  // Stays in a core's cache between its two copies.
-constexpr std::size_t most_threads = 12;     // Enough to fill PCIe 5.
+constexpr std::size_t piece_size = 2 * mib;  // Smaller ones contend for the driver.
+constexpr std::size_t most_threads = 16;     // Enough to fill PCIe 5.
 
 std::atomic<unsigned> thread_limit{0};
 
@@ -85,7 +86,7 @@ class Stage {
 
   void upload(const Buffer& to, std::span<const std::byte> from) const {
     wait();
-    std::memcpy(data_, from.data(), from.size());
+    copy_past_cache(data_, from.data(), from.size());
     runtime::submit(timeline_,
                     host_copy(to, {data_, runtime::use_of(pinned_, false)}, Location::device));
   }
@@ -99,7 +100,7 @@ class Stage {
   void finish_download() {
     if (target_.empty()) return;
     wait();
-    std::memcpy(target_.data(), data_, target_.size());
+    copy_past_cache(target_.data(), data_, target_.size());
     target_ = {};
   }
 

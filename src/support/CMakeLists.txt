@@ -1,3 +1,3 @@
 stoker_add_layer(support
-  error.cpp files.cpp hash.cpp process.cpp program.cpp shared_library.cpp text.cpp)
+  copy_memory.cpp error.cpp files.cpp hash.cpp process.cpp program.cpp shared_library.cpp text.cpp)
 target_include_directories(stoker_support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
