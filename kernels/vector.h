@@ -7,6 +7,10 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
+#ifdef STOKER_CUDA
+#pragma OPENCL EXTENSION stoker_early_launch : enable
+#endif
+
 #define JOIN_TOKENS(a, b) a##b
 #define JOIN(a, b) JOIN_TOKENS(a, b)
 

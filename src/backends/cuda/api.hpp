@@ -65,6 +65,7 @@ namespace stoker::cuda {
   X(cuMemsetD32Async, 3020)                 \
   X(cuMemsetD8Async, 3020)                  \
   X(cuModuleGetFunction, 2000)              \
+  X(cuModuleGetGlobal, 3020)                \
   X(cuModuleLoadDataEx, 2010)               \
   X(cuModuleUnload, 2000)                   \
   X(cuOccupancyMaxPotentialBlockSize, 6050) \

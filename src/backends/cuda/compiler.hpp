@@ -17,6 +17,9 @@ struct CompiledImage {
   backend::ModuleInfo info;
 };
 
+/// A module has this variable if each of its kernels begins by waiting for the one before it.
+inline constexpr const char* early_launch_symbol = "stoker_early_launch";
+
 /// `capability` is 90 for sm_90. Source goes through NVRTC; PTX and cubins are only read.
 CompiledImage compile(const formats::TranslationUnit& unit, int capability);
 

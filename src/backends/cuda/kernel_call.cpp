@@ -65,7 +65,8 @@ KernelCall::KernelCall(const backend::LaunchKernel& launch,
 }
 
 void KernelCall::launch(const Context& context, CUstream stream) {
-  if (launch_.dependent && context.capability >= 90) {
+  const bool early = kernel_of(launch_).launches_early() && !launch_.cooperative;
+  if (early || (launch_.dependent && context.capability >= 90)) {
     CUlaunchAttribute& overlap = attributes_.emplace_back();
     overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
     overlap.value.programmaticStreamSerializationAllowed = 1;

@@ -12,12 +12,15 @@ class Kernel final : public backend::Kernel {
 
   KernelProperties properties() const override { return properties_; }
   CUfunction function() const { return function_; }
+  /// Whether every launch may be a dependent one.
+  bool launches_early() const { return launches_early_; }
   /// "launch of NAME", for errors.
   const std::string& operation() const { return operation_; }
 
  private:
   std::string operation_;
   CUfunction function_ = nullptr;
+  bool launches_early_ = false;
   KernelProperties properties_;
 };
 

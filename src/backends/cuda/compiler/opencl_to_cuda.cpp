@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/cuda/compiler.hpp"
 #include "backends/cuda/compiler/edits.hpp"
 #include "formats/declarations.hpp"
 #include "formats/preprocessor.hpp"
@@ -125,24 +126,30 @@ TranslatedKernel rewrite_kernel(Edits& edits, const formats::KernelDeclaration& 
   return result;
 }
 
-// Removes OpenCL's own pragmas, and returns whether one forbids fusing a multiply with an add.
-bool rewrite_pragmas(Edits& edits) {
+struct Pragmas {
+  bool forbid_contraction = false;  // Of a multiply with an add.
+  bool ask_for_early_launch = false;
+};
+
+// Removes OpenCL's own pragmas, and returns what they say.
+Pragmas rewrite_pragmas(Edits& edits) {
   const Tokens tokens = edits.tokens();
-  bool forbids_contraction = false;
+  Pragmas found;
   for (std::size_t index = 0; index < tokens.size(); ++index) {
     const bool is_operator = tokens[index].is("_Pragma") && index + 3 < tokens.size();
     if (!is_operator && tokens[index].kind != Token::Kind::pragma) continue;
     const Tokens pragma = tokens.subspan(index, is_operator ? 4 : 1);
     const std::string text = spell(pragma);
     const auto says = [&](std::string_view word) { return text.find(word) != std::string::npos; };
-    forbids_contraction |= says("FP_CONTRACT") && says("OFF");
+    found.forbid_contraction |= says("FP_CONTRACT") && says("OFF");
+    found.ask_for_early_launch |= says("stoker_early_launch") && says("enable");
     if (says("OPENCL") || says("FP_CONTRACT")) {
       edits.erase(pragma);
     } else if (!is_operator) {
       edits[pragma[0]] = fmt::format("_Pragma({})", formats::c_string(text));
     }
   }
-  return forbids_contraction;
+  return found;
 }
 
 bool may_touch(const Token& left, const Token& right) {
@@ -191,15 +198,21 @@ Translation opencl_to_cuda(const formats::TranslationUnit& unit, int capability)
   respell(edits, has_flag("-cl-single-precision-constant"));
   rewrite_swizzles(edits);
   rewrite_local_variables(edits);
-  if (rewrite_pragmas(edits)) translation.options.emplace_back("--fmad=false");
+  const Pragmas pragmas = rewrite_pragmas(edits);
+  const bool early = pragmas.ask_for_early_launch && capability >= 90;
+  if (pragmas.forbid_contraction) translation.options.emplace_back("--fmad=false");
   const formats::TypeNames types(program.tokens, Language::opencl_c);
   for (const auto& declaration : find_kernels(program.tokens, Language::opencl_c)) {
     TranslatedKernel kernel = rewrite_kernel(edits, declaration, types);
-    if (!declaration.body.empty()) translation.kernels.push_back(std::move(kernel));
+    if (declaration.body.empty()) continue;
+    if (early)
+      edits[declaration.body[0]] += R"( asm volatile("griddepcontrol.wait;" ::: "memory");)";
+    translation.kernels.push_back(std::move(kernel));
   }
   // In namespaces, the user's names hide the prelude's, and the prelude's hide CUDA's.
   translation.code = fmt::format("#include \"prelude.cuh\"\nnamespace stoker::user {{{}\n}}\n",
                                  print_edited(edits));
+  if (early) translation.code += fmt::format("__device__ char {};\n", early_launch_symbol);
   return translation;
 }
 

@@ -9,7 +9,7 @@
 namespace stoker::cuda {
 
 /// Part of the cache's key. Raise it with any change to the code made from a given source.
-inline constexpr int translation_version = 2;
+inline constexpr int translation_version = 3;
 
 struct TranslatedKernel {
   Signature signature;   ///< As declared.
