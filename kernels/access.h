@@ -25,3 +25,7 @@ enum { ALIGNED, DENSE, REPEATED, STRIDED, STREAMED };
   } else {                                   \
     STORE_ALIGNED(T, value, to);             \
   }
+
+// A result as its output stores it. Where they have one type, that is the only rounding it needs.
+#define ENCODE_RESULT(i, type) \
+  ENCODE_AS(type, OUT_TYPE##i, (type == OUT_TYPE##i ? unrounded##i : result##i))

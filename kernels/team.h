@@ -12,10 +12,19 @@ INLINE long team_number(void) { return get_group_id(0) * (long)TEAMS + get_local
 
 INLINE real team_reduce(real value, bool sum, local real* scratch) { return value; }
 
+#elif defined(STOKER_CUDA) && TEAM <= 32
+
+INLINE real team_reduce(real value, bool sum, local real* scratch) {
+  UNROLL for (int apart = TEAM / 2; apart > 0; apart /= 2) {
+    value = sum_or_max(value, __shfl_xor_sync(~0u, value, apart), sum);
+  }
+  return value;
+}
+
 #else
 
 // A few leaders each reduce a part of the team, and then every item reduces the leaders. On an
-// H100 this is as fast as warp shuffles for work that memory limits.
+// H100 this is as fast as warp shuffles, for teams larger than a warp.
 #define LEADERS (TEAM < 16 ? 1 : TEAM < 256 ? 4 : 16)
 
 INLINE real team_reduce(real value, bool sum, local real* scratch) {

@@ -48,12 +48,6 @@
 #undef MATH_TYPE
 #endif
 
-#undef ONE
-#undef Reals
-#undef Bits
-#undef Wholes
-#undef R
-
 #include "cpu_math/names.h"
 
 #endif

@@ -1,4 +1,32 @@
-// From here on, the standard names mean the functions of cpu_math.h. PoCL's are macros too.
+// What cpu_math.h leaves defined. Its own macros go.
+#undef BITS_OF
+#undef Bits
+#undef EITHER
+#undef EXP_BOUND
+#undef FRACTION_BITS
+#undef HALF_PI
+#undef HALF_PI_LOW
+#undef ITEMS
+#undef ITEMS_OF
+#undef LN2
+#undef LN2_LOW
+#undef LOG2E
+#undef LOG2E_LOW
+#undef MATH
+#undef NEGLIGIBLE
+#undef ONE
+#undef POLYNOMIAL
+#undef R
+#undef REALS_OF
+#undef Reals
+#undef SHIFTER
+#undef SIGN_BIT
+#undef TWO_THIRDS
+#undef WHOLES_OF
+#undef WITH_HUGE_ANGLES
+#undef Wholes
+
+// The standard names now mean its functions. PoCL's are macros too.
 
 #undef exp
 #define exp cpu_exp

@@ -12,7 +12,7 @@ typedef struct {
   long inner;
   long segments;
   long segment_length;
-  long share;  // The segments that a work item takes.
+  long share;  // The segments that a work item takes, or with SHORT a group.
   long x_start;
   long y_start;
   long only_totals;
@@ -21,7 +21,39 @@ typedef struct {
 // Adding it changes nothing, not even the sign of a zero.
 #define NOTHING ((Term)(-0.0f))
 
-#if GROUP > 1
+#if SHORT
+
+// A group takes as many whole rows as fit in GROUP * SHARE elements, where `inner` is 1. They pass
+// through local memory, so that its items read and write neighbours.
+kernel GROUP_SIZE(GROUP) void cumsum(const Scan scan, global const Input* x, global Output* y,
+                                     global Term* totals) {
+  local Term terms[SPREAD(GROUP * SHARE)];
+  const int item = get_local_id(0);
+  const int length = scan.length;
+  const long first_row = get_group_id(0) * scan.share;
+  const long first = first_row * length;
+  const int count = min(scan.outer - first_row, scan.share) * length;
+  UNROLL for (int turn = 0; turn < SHARE; ++turn) {
+    const int i = turn * GROUP + item;
+    terms[SPREAD(i)] = i < count ? term_of_input(x[scan.x_start + first + i]) : NOTHING;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int start = item * length; start < count; start += GROUP * length) {
+    Term sum = NOTHING;
+    for (int i = start; i < start + length; i += 8) {
+      Term next[8];
+      UNROLL for (int j = 0; j < 8; ++j) next[j] = terms[SPREAD(min(i + j, start + length - 1))];
+      UNROLL for (int j = 0; j < 8; ++j) {
+        if (i + j < start + length) terms[SPREAD(i + j)] = sum += next[j];
+      }
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int i = item; i < count; i += GROUP)
+    y[scan.y_start + first + i] = output_of(terms[SPREAD(i)]);
+}
+
+#elif GROUP > 1
 
 // A group takes a segment of GROUP * SHARE elements, where `inner` is 1.
 kernel GROUP_SIZE(GROUP) void cumsum(const Scan scan, global const Input* x, global Output* y,

@@ -46,7 +46,7 @@ kernel void scatter_in_order(const Scatter s, const Bounds bounds, global Output
 }
 
 kernel void scatter_keys(const Scatter s, const Bounds bounds, global const Index* indices,
-                         global ulong* keys, global long* faults) {
+                         global STORED(KEY) * keys, global long* faults) {
   const long i = get_global_id(0);
   if (i < s.count) keys[i] = checked_index(indices[s.indices_start + i], bounds, faults);
 }
@@ -55,9 +55,9 @@ kernel void scatter_keys(const Scatter s, const Bounds bounds, global const Inde
 // item may continue its last run, so that goes to a shorter list, for the next launch. The first
 // launch reads `values` through `order`, and later ones read `sums`.
 kernel void scatter_sorted(const Scatter s, const Bounds bounds, global Output* target,
-                           global const ulong* keys, global const Input* values,
+                           global const STORED(KEY) * keys, global const Input* values,
                            global const long* order, global const Term* sums, int is_first,
-                           global ulong* next_keys, global Term* next_sums) {
+                           global STORED(KEY) * next_keys, global Term* next_sums) {
   const long pieces = (s.count + s.share - 1) / s.share;
   const long column = get_global_id(0) % s.inner;
   const long piece = get_global_id(0) / s.inner % pieces;

@@ -13,11 +13,18 @@
   READ_FROM(STORED(type), read##i, from##i, LANE_STEP(i), ACCESS(i))                     \
   const VALUES(type) input##i = DECODE(type, read##i);
 
-// On a CPU it pays for its time to compile only where a step is very little work.
-#if GROUP > 1 || (INPUTS == 1 && (ACROSS || BLOCK >= 64))
-#define SEVERAL_LOADS_AT_ONCE _Pragma("unroll 4")
+// A GPU takes steps in batches, whose loads are in flight together. Steps past the end read
+// the batch's first again. On a CPU, unrolling pays for its time to compile only where a step is
+// very little work.
+#if GROUP > 1
+#define BATCH (WIDTH == 1 ? 8 : 4)
+#define EACH_BATCH ROLLED
+#elif INPUTS == 1 && (ACROSS || BLOCK >= 64)
+#define BATCH 1
+#define EACH_BATCH _Pragma("unroll 4")
 #else
-#define SEVERAL_LOADS_AT_ONCE
+#define BATCH 1
+#define EACH_BATCH
 #endif
 
 INLINE VECTOR(int) lane_numbers(void) {
@@ -33,29 +40,42 @@ INLINE State reduce_block(const Layout* layout, const long* start, long column, 
   const VALUES(PART) nothing = SPLAT(COMPUTED(PART), (COMPUTED(PART))(IDENTITY));
   VALUES(PART) part = nothing;
   VECTOR(SIGNED(PART)) best_step = SPLAT(SIGNED(PART), 0);
-#if IS_SCALED
+#if KIND == MOMENTS
+  VALUES(PART) distances = nothing;
+#elif IS_SCALED
   Exponents exponent = EXPONENTS(0);
 #endif
-  SEVERAL_LOADS_AT_ONCE for (int step = 0; step < steps; ++step) {
-    FOR_INPUTS(READ)
-    COMPUTE
+  EACH_BATCH for (int batch = 0; batch < steps; batch += BATCH) {
+    UNROLL for (int turn = 0; turn < BATCH; ++turn) {
+      const bool counts = turn == 0 || batch + turn < steps;
+      const int step = counts ? batch + turn : batch;
+      FOR_INPUTS(READ)
+      COMPUTE
 #if RESULT0 == VALUE
-    VALUES(PART) value = CONVERT(COMPUTED(PART), result0);
+      VALUES(PART) value = CONVERT(COMPUTED(PART), result0);
 #else
-    VALUES(PART) value = CONVERT(COMPUTED(PART), CAST(RESULT0, VALUE, result0));
+      VALUES(PART) value = CONVERT(COMPUTED(PART), CAST(RESULT0, VALUE, result0));
 #endif
+#if KIND == SQUARES || KIND == MOMENTS
+      value -= centre;
+#endif
+      if (IS_SUM || KIND == PRODUCT) value = counts ? value : nothing;
 #if KIND == SQUARES
-    value = (value - centre) * (value - centre);
+      value *= value;
+#elif KIND == MOMENTS
+      distances += value;
+      value *= value;
 #elif IS_SCALED
-    value = take_exponent(value, &exponent);
+      value = take_exponent(value, &exponent);
 #endif
 #if FINDS_POSITION
-    const VECTOR(SIGNED(PART)) here = SPLAT(SIGNED(PART), (SIGNED(PART))step);
-    best_step = WHERE(PART, DISPLACES(value, part), here, best_step);
-    part = WHERE(PART, DISPLACES(value, part), value, part);
+      const VECTOR(SIGNED(PART)) here = SPLAT(SIGNED(PART), (SIGNED(PART))step);
+      best_step = WHERE(PART, DISPLACES(value, part), here, best_step);
+      part = WHERE(PART, DISPLACES(value, part), value, part);
 #else
-    part = COMBINE(PART, part, value);
+      part = COMBINE(PART, part, value);
 #endif
+    }
   }
 
   State state = empty_state();
@@ -64,8 +84,12 @@ INLINE State reduce_block(const Layout* layout, const long* start, long column, 
   const long stride = layout->strides[POSITIONS][RANK - 1 - ACROSS];
   const VECTOR(long) along =
       CONVERT(long, best_step) * apart + first + CONVERT(long, lane_numbers()) * (long)!ACROSS;
+  const VECTOR(long) aside = (CONVERT(long, lane_numbers()) + column) *
+                             (ACROSS ? layout->strides[POSITIONS][RANK - 1] : 0);
   state.extra =
-      WHERE(INT64, lane_numbers() < count, start[POSITIONS] + along * stride, state.extra);
+      WHERE(INT64, lane_numbers() < count, start[POSITIONS] + along * stride + aside, state.extra);
+#elif KIND == MOMENTS
+  state.extra = WHERE(PART, lane_numbers() < count, distances, nothing);
 #elif IS_SCALED
   state.extra = WHERE(INT64, lane_numbers() < count, CONVERT(long, exponent), state.extra);
 #endif

@@ -7,7 +7,9 @@
 
 kernel GROUP_SIZE(GROUP) void reduce_combine(global const Total* values, global const EXTRA* extras,
                                              long results, long segments, global Output* out,
-                                             long out_start, Total divisor, int root) {
+                                             long out_start, long elements, Total divisor,
+                                             int root) {
+  const Ending ending = {elements, divisor, root};
   local Total team_values[GROUP];
   local EXTRA team_extras[GROUP];
   const long result = get_global_id(0) / TEAM;
@@ -18,6 +20,6 @@ kernel GROUP_SIZE(GROUP) void reduce_combine(global const Total* values, global 
   }
   state = merge_team(state, team_values, team_extras);
   if (result < results && lane == 0) {
-    write_result(state, out + out_start + result, 1, 1, divisor, root);
+    write_result(state, out + out_start + result, 1, 1, ending);
   }
 }

@@ -33,6 +33,7 @@ typedef struct {
   long segment_length;
   long line_segments;  // In one line.
   long segments;       // Of one result.
+  long columns;        // The neighbouring results that combine.cl makes one.
 } Division;
 
 typedef struct {
@@ -53,14 +54,36 @@ INLINE Segment find_segment(const Division* d, long number) {
   return segment;
 }
 
-#define WRITE(state, index, step, count)                                        \
-  if (d.segments == 1) {                                                        \
-    write_result(state, out + out_start + (index), step, count, divisor, root); \
-  } else {                                                                      \
-    const long at = (index) * d.segments + segment.number;                      \
-    SCATTER(Total, (state).value, values + at, (step) * d.segments, count);     \
-    SCATTER(EXTRA, (state).extra, extras + at, (step) * d.segments, count);     \
+#define WRITE(state, index, step, count)                                    \
+  if (d.segments == 1 && d.columns == 1) {                                  \
+    write_result(state, out + out_start + (index), step, count, ending);    \
+  } else {                                                                  \
+    const long at = (index) * d.segments + segment.number;                  \
+    SCATTER(Total, (state).value, values + at, (step) * d.segments, count); \
+    SCATTER(EXTRA, (state).extra, extras + at, (step) * d.segments, count); \
   }
+
+// What values are measured from: for SQUARES their mean, and for MOMENTS that of the first few.
+// Float64 has the bits to spare for what then cancels.
+INLINE Totals find_centre(const Layout* layout, const Division* d, Segment segment, long column,
+                          int count, global const Total* centres INPUT_PARAMETERS) {
+  Totals centre = SPLAT(COMPUTED(TOTAL), 0);
+#if KIND == SQUARES || KIND == MOMENTS
+  const long length = layout->shape[RANK - 1 - ACROSS];
+  const long row = d->segments == 1 ? segment.first_row : segment.first_row / d->lines * d->lines;
+  long start[ARRAYS];
+  locate_row(start, layout, ACROSS ? row * length : row);
+#if KIND == SQUARES
+  const long step = ACROSS ? layout->strides[RESULT_INDICES][RANK - 1] : 0;
+  GATHER(Total, centre, centres + start[RESULT_INDICES] + column * step, step, count, 0);
+#else
+  const int steps = min(min(length, 16L), d->lines * length / 4096 + 1);
+  centre = reduce_block(layout, start, column, count, 0, 1, steps, centre INPUT_ARGUMENTS).extra;
+  if (steps > 1) centre /= (Total)steps;
+#endif
+#endif
+  return ACROSS ? centre : SPLAT(COMPUTED(TOTAL), FIRST_LANE(centre));
+}
 
 // `centres` is read only for SQUARES.
 kernel GROUP_SIZE(GROUP) void reduce(const Layout layout, const Division d, global Output* out,
@@ -68,6 +91,7 @@ kernel GROUP_SIZE(GROUP) void reduce(const Layout layout, const Division d, glob
                                      global const Total* centres, Total divisor,
                                      int root INPUT_PARAMETERS) {
   const long length = layout.shape[RANK - 1 - ACROSS];
+  const Ending ending = {d.lines * length, divisor, root};
   const long share = GROUP > 1 ? 1 : d.share;
   long start[ARRAYS];
 
@@ -85,7 +109,13 @@ kernel GROUP_SIZE(GROUP) void reduce(const Layout layout, const Division d, glob
     const long begin = segment.in_line * (GROUP > 1 ? 1 : d.segment_length);
     const long end = GROUP > 1 ? length : min(begin + d.segment_length, length);
     State states[STRIP];
-    for (int i = 0; i < vectors; ++i) states[i] = empty_state();
+    Totals own_centres[STRIP];
+    for (int i = 0; i < vectors; ++i) {
+      const long column = left + i * WIDTH;
+      const int count = min(side - column, (long)WIDTH);
+      states[i] = empty_state();
+      own_centres[i] = find_centre(&layout, &d, segment, column, count, centres INPUT_ARGUMENTS);
+    }
 
     for (long row = segment.first_row; row < segment.end_row; ++row) {
       locate_row(start, &layout, row * length);
@@ -94,11 +124,7 @@ kernel GROUP_SIZE(GROUP) void reduce(const Layout layout, const Division d, glob
         for (int i = 0; i < vectors; ++i) {
           const long column = left + i * WIDTH;
           const int count = min(side - column, (long)WIDTH);
-          Totals centre = SPLAT(COMPUTED(TOTAL), 0);
-          if (KIND == SQUARES) {
-            GATHER(Total, centre, centres + start[RESULT_INDICES] + column * result_step,
-                   result_step, count, 0);
-          }
+          const Totals centre = own_centres[i];
 #define BLOCK_OF(lanes) \
   reduce_block(&layout, start, column, lanes, first, apart, steps, centre INPUT_ARGUMENTS)
           states[i] = merge(states[i], count == WIDTH ? BLOCK_OF(WIDTH) : BLOCK_OF(count));
@@ -128,7 +154,7 @@ kernel GROUP_SIZE(GROUP) void reduce(const Layout layout, const Division d, glob
     const long whole_end = end - (end - begin) % WIDTH;
     locate_row(start, &layout, segment.first_row);
     const long result = start[RESULT_INDICES];
-    const Totals centre = SPLAT(COMPUTED(TOTAL), KIND == SQUARES ? centres[result] : (Total)0);
+    const Totals centre = find_centre(&layout, &d, segment, 0, 1, centres INPUT_ARGUMENTS);
 #if DECIDES
     volatile global Output* verdict = out + out_start + result;
     works = works && *verdict == IDENTITY;

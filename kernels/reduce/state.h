@@ -5,16 +5,17 @@
 // It mirrors Kind in reduce/engine.hpp.
 #define SUM 0
 #define SQUARES 1
-#define PRODUCT 2
-#define LEAST 3
-#define GREATEST 4
-#define FIRST_LEAST 5
-#define FIRST_GREATEST 6
+#define MOMENTS 2
+#define PRODUCT 3
+#define LEAST 4
+#define GREATEST 5
+#define FIRST_LEAST 6
+#define FIRST_GREATEST 7
 
-#define IS_SUM (KIND <= SQUARES)
+#define IS_SUM (KIND <= MOMENTS)
 #define FINDS_LEAST (KIND == LEAST || KIND == FIRST_LEAST)
 #define FINDS_POSITION (KIND >= FIRST_LEAST)
-#define IS_COMPENSATED (IS_SUM && IS_FLOAT(TOTAL))
+#define IS_COMPENSATED (KIND <= SQUARES && IS_FLOAT(TOTAL))
 #define IS_SCALED (KIND == PRODUCT && IS_FLOAT(TOTAL))
 
 typedef COMPUTED(TOTAL) Total;
@@ -22,6 +23,7 @@ typedef VALUES(TOTAL) Totals;
 typedef STORED(OUTPUT) Output;
 
 // Beside its value, a state has a position, an exponent, or what rounding has taken from a sum.
+// For MOMENTS the value sums the squares of distances from a centre, and `extra` the distances.
 #if FINDS_POSITION
 #define EXTRA long
 #define NO_EXTRA LONG_MAX
@@ -104,6 +106,9 @@ INLINE State merge(State a, State b) {
   const Totals folded = sum + error;
   a.value = WHERE(TOTAL, folded == folded, folded, sum);
   a.extra = WHERE(TOTAL, folded - folded == (Total)0, error - (folded - sum), (Totals)((Total)0));
+#elif KIND == MOMENTS
+  a.value += b.value;
+  a.extra += b.extra;
 #elif IS_SCALED
   Exponents taken = EXPONENTS(0);
   a.value = take_exponent(a.value * b.value, &taken);
@@ -146,9 +151,32 @@ INLINE State merge_lanes(State state) {
   return state;
 }
 
+#ifdef STOKER_CUDA
+INLINE State merge_in_warp(State state, int items) {
+  UNROLL for (int apart = items / 2; apart > 0; apart /= 2) {
+    const Total value = __shfl_down_sync(~0u, FIRST_LANE(state.value), apart);
+    state = merge(state, state_of(value, __shfl_down_sync(~0u, FIRST_LANE(state.extra), apart)));
+  }
+  return state;
+}
+#endif
+
 // Gives a team's first item the merge of its items' first lanes. Every item of the group calls it.
 INLINE State merge_team(State state, local Total* values, local EXTRA* extras) {
-#if TEAM > 1
+#if defined(STOKER_CUDA) && TEAM > 1
+  state = merge_in_warp(state, TEAM < 32 ? TEAM : 32);
+  if (TEAM <= 32) return state;
+  const int item = get_local_id(0);
+  if (item % 32 == 0) {
+    values[item / 32] = FIRST_LANE(state.value);
+    extras[item / 32] = FIRST_LANE(state.extra);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  // A team of more than a warp is the whole group.
+  if (item < 32)
+    state = merge_in_warp(state_of(values[item % (GROUP / 32)], extras[item % (GROUP / 32)]),
+                          GROUP / 32);
+#elif TEAM > 1
   const int item = get_local_id(0);
   const int lane = item % TEAM;
   // Two rounds: a few leaders each take a part of the team, and the first then takes the leaders.
@@ -169,16 +197,25 @@ INLINE State merge_team(State state, local Total* values, local EXTRA* extras) {
   return state;
 }
 
-// Writes `count` lanes, `step` apart. A float is divided, for a mean, and with `root` is a
-// deviation.
-INLINE void write_result(State state, global Output* to, long step, int count, Total divisor,
-                         bool root) {
+// A float is divided, for a mean, and with `root` is a deviation.
+typedef struct {
+  long elements;  // Of one result.
+  Total divisor;
+  int root;
+} Ending;
+
+// Writes `count` lanes, `step` apart.
+INLINE void write_result(State state, global Output* to, long step, int count, Ending ending) {
 #if FINDS_POSITION
   const VECTOR(long) result = state.extra;
 #else
-#if IS_COMPENSATED
-  if (divisor != 1) state.value /= divisor;
-  if (root) state.value = sqrt(state.value);
+#if KIND == MOMENTS
+  state.value -= state.extra * state.extra / (Total)ending.elements;
+  state.value = WHERE(TOTAL, state.value < (Total)0, SPLAT(COMPUTED(TOTAL), 0), state.value);
+#endif
+#if IS_SUM && IS_FLOAT(TOTAL)
+  if (ending.divisor != 1) state.value /= ending.divisor;
+  if (ending.root) state.value = sqrt(state.value);
 #elif IS_SCALED
   state.value = with_exponent(state.value, state.extra);
 #endif

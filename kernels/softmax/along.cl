@@ -1,8 +1,9 @@
 // Softmax in which a team works along a row. A row that fits on chip is read once. A longer one is
 // cut into segments, which are summarised and then read again to be normalised.
 //
-// Macros: those of layout.h and team.h; CPU; SPLIT, for the kernels that work on segments; and
-// DENSE, if x and y both have a stride of 1 along a row.
+// Macros: those of layout.h and team.h; CPU; SPLIT, for the kernels that work on segments;
+// CLUSTER, the groups that hold a row between them; and DENSE, if x and y both have a stride of 1
+// along a row.
 
 #include "softmax/common.h"
 #include "team.h"
@@ -14,6 +15,7 @@ typedef struct {
   long x_step;
   long y_step;
   long length;
+  int skew;  // It does not depend on addresses, so neither does the order of a sum.
 } Segment;
 
 typedef struct {
@@ -37,11 +39,24 @@ INLINE Segment find_segment(const Layout* layout, global const stored* x, global
   segment.y_step = DENSE ? 1 : layout->strides[1][RANK - 1];
   segment.x = x + start[0] + first * segment.x_step;
   segment.y = y + start[1] + first * segment.y_step;
-  segment.length = row < layout->rows ? min(segment_length, layout->shape[RANK - 1] - first) : 0;
+  segment.length =
+      row < layout->rows ? clamp(layout->shape[RANK - 1] - first, 0L, segment_length) : 0;
+  segment.skew = (ulong)(start[1] - layout->offsets[1] + first) % SKEW;
   return segment;
 }
 
-#if !SPLIT
+#if CLUSTER > 1
+
+kernel GROUP_SIZE(GROUP) void softmax_rows(const Layout layout, global const stored* x,
+                                           global stored* y, long segment_length) {
+  local real scratch[TEAM_SCRATCH + 2 * CLUSTER];
+  announce_start();
+  const long first = team_number() % CLUSTER * segment_length;
+  summarise(find_segment(&layout, x, y, team_number() / CLUSTER, first, segment_length), true,
+            scratch);
+}
+
+#elif !SPLIT
 
 // On a CPU each team takes `share` rows, since starting a group costs as much as a short row.
 kernel GROUP_SIZE(GROUP) void softmax_rows(const Layout layout, global const stored* x,

@@ -1,25 +1,31 @@
 // A segment on a GPU: each item of a team holds PIECES vectors of it in registers. If WIDTH is more
-// than 1, every segment is dense and is made of whole, aligned vectors.
+// than 1, every segment is dense and is made of whole, aligned vectors. Otherwise the team starts
+// before the segment, at a multiple of SKEW elements of y, so that it writes whole lines.
+
+#if CLUSTER > 1
+#include "softmax/cluster.h"
+#endif
 
 // Which of the segment's vectors it is.
-INLINE int piece_number(int piece) { return piece * TEAM + team_lane(); }
-INLINE bool has_piece(Segment s, int piece) { return piece_number(piece) * WIDTH < (int)s.length; }
+INLINE int piece_number(Segment s, int piece) { return piece * TEAM + team_lane() - s.skew; }
+INLINE bool has_piece(Segment s, int piece) {
+  return (uint)(piece_number(s, piece) * WIDTH) < (uint)s.length;
+}
 
 INLINE void load_pieces(vector* pieces, Segment s) {
   global const stored_vector* from = (global const stored_vector*)s.x;
   UNROLL for (int piece = 0; piece < PIECES; ++piece) {
     stored_vector value = SPLAT(STORED(STORAGE), ENCODE_ONE(STORAGE, NOTHING));
-    if (has_piece(s, piece)) value = from[piece_number(piece) * s.x_step];
+    if (has_piece(s, piece)) value = from[piece_number(s, piece) * s.x_step];
     pieces[piece] = DECODE(STORAGE, value);
   }
 }
 
-INLINE void store_pieces(const vector* pieces, Segment s, real sum) {
+INLINE void store_pieces(const vector* pieces, Segment s, real scale) {
   global stored_vector* to = (global stored_vector*)s.y;
-  const real scale = SCALE_OF(sum);
   UNROLL for (int piece = 0; piece < PIECES; ++piece) {
     const vector result = SCALED(pieces[piece], scale);
-    if (has_piece(s, piece)) to[piece_number(piece) * s.y_step] = ENCODE(STORAGE, result);
+    if (has_piece(s, piece)) to[piece_number(s, piece) * s.y_step] = ENCODE(STORAGE, result);
   }
 }
 
@@ -44,7 +50,13 @@ INLINE Summary summarise(Segment s, bool whole_row, local real* scratch) {
       LOG ? exp(pieces[piece]) : pieces[piece];
   summary.sum = team_sum(sum_of_lanes(sum), scratch);
 
-  if (whole_row) store_pieces(pieces, s, summary.sum);
+#if CLUSTER > 1
+  const Summary row = join_cluster(summary, scratch + TEAM_SCRATCH);
+  const real behind = summary.maximum - row.maximum;
+  store_pieces(pieces, s, LOG ? log(row.sum) - behind : exp(behind) / row.sum);
+#else
+  if (whole_row) store_pieces(pieces, s, SCALE_OF(summary.sum));
+#endif
   return summary;
 }
 
@@ -52,5 +64,5 @@ INLINE void normalise(Segment s, Summary row) {
   vector pieces[PIECES];
   load_pieces(pieces, s);
   shift_pieces(pieces, row.maximum);
-  store_pieces(pieces, s, row.sum);
+  store_pieces(pieces, s, SCALE_OF(row.sum));
 }

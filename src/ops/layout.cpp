@@ -1,5 +1,6 @@
 #include "ops/layout.hpp"
 
+#include <bit>
 #include <cstdint>
 #include <cstdlib>
 #include <functional>
@@ -18,15 +19,13 @@ PerAxis<T> gather_axes(const PerAxis<T>& values, const Shape& axes) {
   return result;
 }
 
-/// The axes other than `skipped`, from the longest stride to the shortest.
-Shape storage_order(const Strides& strides, std::size_t skipped = max_rank) {
-  Shape axes;
-  for (std::size_t axis = 0; axis < strides.size(); ++axis) {
-    if (axis != skipped) axes.push_back(axis);
-  }
-  std::ranges::stable_sort(axes, std::greater{},
-                           [&](auto axis) { return std::abs(strides[axis]); });
-  return axes;
+std::size_t first_element(const Array& array) {
+  return position_of(array.buffer()) / size_of(array.dtype()) + array.offset();
+}
+
+/// Granlund and Montgomery's, for a divisor and dividends below 2^31.
+std::uint64_t multiplier_for(std::uint64_t divisor) {
+  return ((std::bit_ceil(divisor) - divisor) << 32) / divisor + 1;
 }
 
 }  // namespace
@@ -67,6 +66,15 @@ Layout Layout::along(std::vector<const Array*> arrays, std::size_t axis) {
   return layout;
 }
 
+void Layout::pad_to(std::size_t rank) {
+  if (is_flat()) strides_.assign(array_count(), Strides{1});
+  for (Strides& strides : strides_) strides = broadcast_strides(shape_, strides, rank);
+  while (shape_.size() < rank) {
+    shape_.push_back(1);
+    std::rotate(shape_.begin(), shape_.end() - 1, shape_.end());
+  }
+}
+
 void Layout::select(const Shape& axes) {
   shape_ = gather_axes(shape_, axes);
   for (Strides& strides : strides_) strides = gather_axes(strides, axes);
@@ -77,10 +85,8 @@ std::size_t Layout::rows() const {
 }
 
 bool Layout::is_aligned(std::size_t index, std::size_t width) const {
-  const Array& elements = array(index);
   // The width is a power of two, so one test covers all the numbers whose bits are merged here.
-  std::size_t starts =
-      position_of(elements.buffer()) / size_of(elements.dtype()) + elements.offset();
+  std::size_t starts = first_element(array(index));
   for (std::size_t axis = 0; axis + 1 < rank(); ++axis) {
     if (shape_[axis] != 1) starts |= static_cast<std::size_t>(strides_[index][axis]);
   }
@@ -91,11 +97,32 @@ Argument Layout::argument() const {
   return is_flat() ? Argument(std::uint64_t{length()}) : full_argument();
 }
 
-Argument Layout::full_argument() const {
+bool Layout::is_one_run(std::size_t index, std::size_t width) const {
+  std::ptrdiff_t dense = 1;
+  for (std::size_t axis = rank(); axis-- > 0; dense *= static_cast<std::ptrdiff_t>(shape_[axis])) {
+    if (stride(index, axis) != dense) return false;
+  }
+  return first_element(array(index)) % width == 0;
+}
+
+bool Layout::is_narrow() const {
+  // The margin is for the last group, which counts past the end.
+  constexpr std::size_t limit = (std::size_t{1} << 31) - (std::size_t{1} << 16);
+  return rows() * length() < limit &&
+         std::ranges::all_of(
+             arrays_,
+             [](const Array* array) {
+               return array->buffer().size() / size_of(array->dtype()) < limit;
+             });
+}
+
+Argument Layout::write_argument(bool narrow) const {
   std::vector<std::int64_t> words;
   words.reserve((array_count() + 1) * (rank() + 1));
   words.push_back(static_cast<std::int64_t>(rows()));
-  for (const std::size_t size : shape_) words.push_back(static_cast<std::int64_t>(size));
+  for (const std::size_t size : shape_) {
+    words.push_back(static_cast<std::int64_t>(narrow ? multiplier_for(size) << 32 | size : size));
+  }
   for (const Array* array : arrays_) {
     const auto offset = static_cast<std::int64_t>(array->offset());
     words.push_back(start_index(array->buffer(), array->dtype()) + offset);

@@ -16,6 +16,9 @@ class Layout {
   /// Arrays of one shape, with `axis` last and the others, of which there is at least one, merged.
   static Layout along(std::vector<const Array*> arrays, std::size_t axis);
 
+  /// Puts axes of size 1 in front, so that kernels of one rank can serve several layouts.
+  void pad_to(std::size_t rank);
+
   const Shape& shape() const { return shape_; }
   std::size_t rank() const { return shape_.size(); }
   std::size_t length() const { return shape_[rank() - 1]; }
@@ -32,14 +35,22 @@ class Layout {
   std::ptrdiff_t step(std::size_t index) const { return stride(index, rank() - 1); }
   /// Whether an array's rows are dense, and each starts on a vector of `width` elements.
   bool is_aligned(std::size_t index, std::size_t width) const;
+  /// Whether all of an array's elements lie in the layout's order, from the start of such a vector.
+  bool is_one_run(std::size_t index, std::size_t width) const;
 
   /// The kernel's `Layout`, or just the size of a flat one.
   Argument argument() const;
   /// The kernel's `Layout`, even of a flat one.
-  Argument full_argument() const;
+  Argument full_argument() const { return write_argument(false); }
+  /// Whether kernels/places.h can work in 32 bits.
+  bool is_narrow() const;
+  /// The `Layout` for places.h.
+  Argument places_argument() const { return write_argument(is_narrow()); }
 
  private:
   explicit Layout(std::vector<const Array*> arrays) : arrays_(std::move(arrays)) {}
+
+  Argument write_argument(bool narrow) const;
 
   /// Keeps these axes, in this order.
   void select(const Shape& axes);

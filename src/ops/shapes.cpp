@@ -86,6 +86,16 @@ Strides broadcast_strides(const Shape& shape, const Strides& strides, std::size_
   return result;
 }
 
+Shape storage_order(const Strides& strides, std::size_t skipped) {
+  Shape axes;
+  for (std::size_t axis = 0; axis < strides.size(); ++axis) {
+    if (axis != skipped) axes.push_back(axis);
+  }
+  std::ranges::stable_sort(axes, std::greater{},
+                           [&](auto axis) { return std::abs(strides[axis]); });
+  return axes;
+}
+
 void collapse(Shape& shape, std::span<Strides> strides) {
   Shape merged;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {

@@ -28,6 +28,9 @@ std::optional<Shape> broadcast(const Shape& a, const Shape& b);
 /// The strides of an array once it is broadcast to `rank` axes.
 Strides broadcast_strides(const Shape& shape, const Strides& strides, std::size_t rank);
 
+/// The axes other than `skipped`, from the longest stride to the shortest.
+Shape storage_order(const Strides& strides, std::size_t skipped = max_rank);
+
 /// Describes arrays of one shape with the fewest axes that visit the same elements in the same
 /// order. At least one axis remains.
 void collapse(Shape& shape, std::span<Strides> strides);

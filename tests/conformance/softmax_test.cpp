@@ -41,7 +41,7 @@ testing::AssertionResult softmax_matches(const sk::Array& x, int axis, const sk:
 }
 
 TEST_P(Conformance, SoftmaxTakesRowsOfAnyLength) {
-  for (const std::size_t length : {1, 4, 15, 16, 17, 1000, 6272, 32768, 50257}) {
+  for (const std::size_t length : {1, 4, 15, 16, 17, 1000, 6272, 32768, 50257, 131072, 262143}) {
     const std::size_t rows = length > 1000 ? 3 : 35;
     const FencedOutput out(device, {rows, length}, 4);
     EXPECT_TRUE(softmax_matches(random_array(device, {rows, length}), -1, out.view()));

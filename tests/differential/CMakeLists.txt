@@ -23,11 +23,16 @@ stoker_add_differential_test(differential)
 stoker_add_differential_test(differential_plain_gpu
   OPENCL_LAYERS=$<TARGET_FILE:plain_gpu_layer> STOKER_TEST_DEVICES=opencl ONLY
   test_layouts.py::test_views_broadcast_into_a_view[opencl-int16-0]
+  test_layouts.py::test_operands_stored_in_two_orders[opencl-shape2]
+  test_layouts.py::test_vectors_that_cross_rows[opencl-float32]
   test_query.py::test_cumsum[opencl-float32]
+  test_query.py::test_cumsum_of_many_short_rows[opencl]
+  test_query.py::test_concatenate_of_many_small_views[opencl]
   test_query.py::test_scatter_add[opencl-int32]
   test_query.py::test_selection[opencl-int32]
   test_query.py::test_sort[opencl-float16]
   test_query.py::test_take_whole_rows[opencl]
+  test_reductions.py::test_many_short_lines[opencl-argmax]
   test_reductions.py::test_only_the_result_of_a_product_overflows[opencl-float32]
   test_reductions.py::test_ways_through_a_matrix[opencl-argmin]
   test_reductions.py::test_ways_through_a_matrix[opencl-var])

@@ -84,3 +84,18 @@ def test_scalars_alone_have_default_types(stoker):
     assert_matches(stoker.apply("add", 1, 0.5), np.add(1, 0.5))
     with pytest.raises(StokerError, match="out of the range of int64"):
         stoker.apply("less", 2**63, 2**63 + 1)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "float32"])
+def test_vectors_that_cross_rows(stoker, random, dtype):
+    for shape in [(301, 3), (7, 11, 13), (5, 1031)]:
+        x, row = random_values(random, shape, dtype), random_values(random, shape[-1], dtype)
+        assert_matches(stoker.apply("add", x, row), x + row)
+        assert_matches(stoker.apply("add", x.T, x.T[..., :1]), x.T + x.T[..., :1])
+
+
+@pytest.mark.parametrize("shape", [(40, 128), (37, 131), (3, 19, 5, 33)])
+def test_operands_stored_in_two_orders(stoker, random, shape):
+    x, y = random_values(random, (2, *shape), "float32")
+    turned = np.moveaxis(np.moveaxis(y, len(shape) // 2 - 1, -1).copy(), -1, len(shape) // 2 - 1)
+    assert_matches(stoker.apply("add", x, turned), x + y)

@@ -179,8 +179,9 @@ def test_sort(stoker, random, dtype):
         x = np.concatenate([edges, random_values(random, size - edges.size, dtype)])
         check_sort(stoker, random.permutation(x))
     if LONG or dtype == np.float32:
-        for length in range(260):
+        for length in [*range(260), 1023, 1024, 1025, 2048, 2049, 4096, 8193, 12289]:
             check_sort(stoker, random.choice(edge_values(dtype), (3, length)))
+        check_sort(stoker, random_values(random, (301, 100), dtype))
         check_sort(stoker, *random_operand(random, dtype))
         check_sort(stoker, random_values(random, (5000, 3), dtype), 0)
 
@@ -190,3 +191,17 @@ def test_sort_patterns(stoker, random):
     for x in (ramp, ramp[::-1], ramp * 0, ramp % 2, ramp % 37_500, np.abs(ramp - 300_000)):
         check_sort(stoker, x)
     check_sort(stoker, random_values(random, (3, 300_000), np.float32))
+    check_sort(stoker, random_values(random, 1_200_000, np.float32))
+
+
+def test_cumsum_of_many_short_rows(stoker, random):
+    for shape in [(5000, 1), (700, 7), (90, 160), (9, 161), (5, 700)]:
+        x = random.integers(-99, 99, shape)
+        assert_matches(stoker.apply("cumsum", x, axis=1), np.cumsum(x, 1))
+
+
+def test_concatenate_of_many_small_views(stoker, random):
+    for shape in [(30, 7), (3, 4, 5, 6)]:
+        parts = [random_view(random, random_values(random, shape, np.int16)) for _ in range(17)]
+        parts[5] = parts[5][:, :0]
+        assert_matches(stoker.apply("concatenate", *parts, axis=1), np.concatenate(parts, 1))

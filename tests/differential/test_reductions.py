@@ -209,3 +209,18 @@ def test_softmax(stoker, random, name, dtype):
         else:
             ulps, scale = 1 if x.itemsize == 2 else 8, 1
         assert_matches(got, exact.astype(np.float64).astype(dtype), ulps, exact=exact, scale=scale)
+
+
+def test_a_variance_is_not_lost_beside_its_mean_or_first_element(stoker, random):
+    far = (1e8 + 8 * random.integers(0, 2, 300_001)).astype(np.float32)
+    outlier = random.standard_normal(300_001, np.float32)
+    outlier[0] = 1e7
+    for x in (far, outlier, np.full(300_001, 0.1, np.float32)):
+        assert_matches(stoker.apply("var", x), np.var(x.astype(float)).astype(x.dtype), 1)
+
+
+@pytest.mark.parametrize("name", ["sum", "argmax"])
+def test_many_short_lines(stoker, random, name):
+    x = random.integers(0, 50, (3, 3000, 40), np.int32)[..., 1:38]
+    assert_matches(stoker.apply(name, x[0]), getattr(np, name)(x[0]))
+    assert_matches(stoker.apply(name, x, axis=(1, 2)), getattr(np, name)(x.reshape(3, -1), axis=1))

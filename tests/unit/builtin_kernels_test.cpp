@@ -41,7 +41,7 @@ MacroValues elementwise_macros() {
                              static_cast<char>(Access::strided)};
   const std::string outputs{static_cast<char>(sk::DType::bfloat16)};
   return sk::ops::Variant{
-      .rank = 2, .width = 4, .share = 4, .accesses = accesses, .outputs = outputs}
+      .narrow = true, .rank = 2, .width = 4, .share = 4, .accesses = accesses, .outputs = outputs}
       .macros();
 }
 
@@ -52,7 +52,8 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
   const std::string tiles = "REAL=uint RANK=3 Y_AXIS=1 TILE_X=64 TILE_Y=64 DENSE=1 ";
   const std::map<std::string, MacroValues> macros_by_file{
       {"bench/peak.cl", parse_macros("WIDTH=1 CHAINS=12 STEPS=2")},
-      {"elementwise.cl", elementwise_macros()},
+      {"elementwise/gathered.cl", elementwise_macros()},
+      {"elementwise/rows.cl", elementwise_macros()},
       {"making.cl",
        {{"DTYPE", "9"}, {"KIND", "2"}, {"WIDTH", "4"}, {"SHARE", "1"}, {"IS_ALIGNED", "1"}}},
       {"matmul/cpu_packed.cl", parse_macros(halves + panels + "PREPARED=0")},
@@ -68,16 +69,21 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
        parse_macros(halves + "TILE=64 DOWN=1 ACROSS=1 DEPTH=16 ALIGNED=1 A_ALONG_K=1 B_ALONG_K=0")},
       {"transpose/cpu_blocks.cl", parse_macros(tiles + "SKEW=0 IN_PLACE=1 WIDTH=4 STREAMING=0")},
       {"transpose/staged.cl", parse_macros(tiles + "SKEW=8 IN_PLACE=0 GROUP=256")},
-      {"query/cumsum.cl", parse_macros("INPUT=9 OUTPUT=9 TERM=11 GROUP=256 SHARE=16 STRIP=1")},
+      {"query/concatenate.cl", parse_macros("RANK=3 PARTS=8 TURNS=2")},
+      {"query/cumsum.cl",
+       parse_macros("INPUT=9 OUTPUT=9 TERM=11 GROUP=256 SHARE=16 STRIP=1 SHORT=0")},
       {"query/cpu_counting_sort.cl", parse_macros("REAL=ushort SIGNED=0 INFINITE=31744")},
       {"query/cpu_quicksort.cl", parse_macros("REAL=uint WIDTH=16 SIGNED=1 INFINITE=0")},
+      {"query/merge_sort.cl",
+       parse_macros("REAL=ushort SIGNED=0 INFINITE=31744 GROUP=256 SHARE=4 ORDER=1")},
       {"query/radix_sort.cl",
-       parse_macros("REAL=ushort SIGNED=0 INFINITE=31744 GROUP=256 SHARE=16 ORDER=1")},
+       parse_macros("REAL=ushort SIGNED=0 INFINITE=31744 GROUP=256 SHARE=16 ORDER=1 NARROW=1")},
       {"query/rank_sort.cl", parse_macros("REAL=ulong SIGNED=1 INFINITE=0 ORDER=0")},
-      {"query/scatter_add.cl", parse_macros("INPUT=1 OUTPUT=3 TERM=8 INDEX=7")},
+      {"query/scatter_add.cl", parse_macros("INPUT=1 OUTPUT=3 TERM=8 INDEX=7 KEY=7")},
       {"query/select.cl", parse_macros("REAL=uint POSITIONS=0 GROUP=256 SHARE=16")},
-      {"query/take.cl", parse_macros("REAL=uint INDEX=4 RANK=2 SAME_INDEX=1 WIDTH=4")},
-      {"reduce/combine.cl", parse_macros("KIND=5 OUTPUT=4 TOTAL=1 TEAM=256 GROUP=256")},
+      {"query/take.cl",
+       parse_macros("REAL=uint INDEX=4 RANK=2 SAME_INDEX=1 WIDTH=4 TURNS=4 NARROW=1")},
+      {"reduce/combine.cl", parse_macros("KIND=6 OUTPUT=4 TOTAL=1 TEAM=256 GROUP=256")},
       {"reduce/reduce.cl",
        parse_macros("KIND=0 VALUE=11 PART=11 TOTAL=11 OUTPUT=9 BLOCK=16 RANK=2 ACROSS=0 DECIDES=0 "
                     "WIDTH=4 ACCESSES=8 STRIP=1 TEAM=32 GROUP=256")},
@@ -90,6 +96,8 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
         {"RANK", "2"},
         {"DENSE", "1"},
         {"SPLIT", "0"},
+        {"CLUSTER", "1"},
+        {"SKEW", "1"},
         {"STORAGE", "9"},
         {"LOG", "0"},
         {"CPU", "0"}}}};

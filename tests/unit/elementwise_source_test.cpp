@@ -41,7 +41,7 @@ TEST(ElementwiseSource, EveryFunctionCompilesWithNvrtc) {
     sk::BuildOptions options{
         .flags = {"-arch=compute_90"}, .macros = variant.macros(), .headers = sk::kernel_files()};
     options.headers.emplace("program.h", program.source);
-    const sk::Source source{.code = sk::kernel_files().at("elementwise.cl")};
+    const sk::Source source{.code = sk::kernel_files().at("elementwise/rows.cl")};
     EXPECT_EQ(sk::cuda::compile(sk::formats::prepare(source, options), 90).info.signatures.size(),
               1);
   }

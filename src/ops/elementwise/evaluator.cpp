@@ -1,6 +1,7 @@
 #include "ops/elementwise/evaluator.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "ops/rows.hpp"
 #include "ops/shapes.hpp"
@@ -21,6 +22,33 @@ bool can_write_to(const Array& out, const Program& program, std::span<const Oper
   return out && std::ranges::none_of(program.arrays, [&](const auto& input) {
            return overwrites_other_elements(out, *operands[input.operand].array());
          });
+}
+
+/// A new result. As in NumPy, its axes are stored in the order of the operands that are as large as
+/// it, if they agree, so that nothing is transposed.
+Array new_result(const Call& call, std::span<const Operand> operands, const Shape& shape,
+                 DType dtype) {
+  Array result = empty(call.queue(), shape, dtype);
+  std::optional<Shape> order;
+  for (const Operand& operand : operands) {
+    const Array* const x = operand.array();
+    if (x == nullptr || x->size() != result.size()) continue;
+    if (x->is_contiguous() || x->size() == 0) return result;
+    const Strides strides = broadcast_strides(x->shape(), x->strides(), shape.size());
+    Shape own;
+    for (const std::size_t axis : storage_order(strides)) {
+      if (shape[axis] != 1 && strides[axis] == 0) return result;
+      if (shape[axis] != 1) own.push_back(axis);
+    }
+    if (order.value_or(own) != own) return result;
+    order = own;
+  }
+  if (!order || std::ranges::is_sorted(*order)) return result;
+  Strides strides = result.strides();
+  std::size_t stride = result.size();
+  for (const std::size_t axis : *order)
+    strides[axis] = static_cast<std::ptrdiff_t>(stride /= shape[axis]);
+  return {result.buffer(), dtype, shape, strides};
 }
 
 char type_letter(const Operand& operand) {
@@ -51,12 +79,13 @@ Layout TypedProgram::layout_of(std::span<const Operand> operands,
 const TypedProgram::Plan& TypedProgram::plan_for(const Call& call, const Layout& layout) const {
   const Variant variant = choose_variant(layout, results.size(), widest, device_);
   return plans_.get(variant, [&] {
-    check_parameter_bytes(call.name(),
-                          layout.argument().bytes().size() + results.size() * sizeof(void*));
-    const Kernel built =
-        build_builtin(device_, "elementwise.cl", variant.macros(), source).kernel();
-    const std::size_t group = std::min(group_size(device_), built.properties().max_group_size);
-    return Plan{built, variant.width, group, variant.share * group};
+    const Argument first = variant.gathered ? layout.places_argument() : layout.argument();
+    check_parameter_bytes(call.name(), first.bytes().size() + results.size() * sizeof(void*));
+    const char* const file = variant.gathered ? "elementwise/gathered.cl" : "elementwise/rows.cl";
+    const Kernel built = build_builtin(device_, file, variant.macros(), source).kernel();
+    const std::size_t group =
+        std::min(group_size(device_), std::bit_floor(built.properties().max_group_size));
+    return Plan{built, variant, group};
   });
 }
 
@@ -83,21 +112,20 @@ void TypedProgram::launch(const Call& call, std::span<const Operand> operands,
   std::vector<Argument> arguments;
   arguments.reserve(1 + outputs.size() + arrays.size() + scalars.size());
   const Plan* plan = nullptr;
-  std::size_t padded = outputs[0].size();
+  std::size_t groups = 0;
   if (is_plain(operands, outputs)) {
     plan = &plain_plan_.get({}, [&] { return plan_for(call, layout_of(operands, outputs)); });
-    arguments.emplace_back(std::uint64_t{padded});
+    arguments.emplace_back(std::uint64_t{outputs[0].size()});
+    groups = divide_up(outputs[0].size(), plan->variant.share * plan->group);
   } else {
     const Layout layout = layout_of(operands, outputs);
     plan = &plan_for(call, layout);
-    padded = layout.rows() * round_up(layout.length(), plan->width);
-    arguments.push_back(layout.argument());
+    groups = group_count(layout, plan->variant, plan->group);
+    arguments.push_back(plan->variant.gathered ? layout.places_argument() : layout.argument());
   }
   for (const Array& output : outputs) arguments.emplace_back(lent_pointer(output.buffer()));
   add_arguments(call.name(), operands, arguments);
-  call.queue().launch(plan->kernel,
-                      {.grid = {divide_up(padded, plan->group_elements)}, .block = {plan->group}},
-                      arguments);
+  call.queue().launch(plan->kernel, {.grid = {groups}, .block = {plan->group}}, arguments);
 }
 
 const Evaluator& Evaluator::identity() {
@@ -126,6 +154,12 @@ Array Evaluator::evaluate(std::span<const Operand> operands, const Options& opti
   const Call call(name_, operands, options, "");
   const TypedProgram& typed = program(call, operands);
   Shape shape = typed.shape(name_, operands);
+  if (!options.out) {
+    Array result = new_result(call, operands, shape, typed.results[0]);
+    call.queue_waits();
+    if (result.size() != 0) typed.launch(call, operands, {&result, 1});
+    return result;
+  }
   widen_to(shape, options.out);
   return call.run(shape, typed.results[0], can_write_to(options.out, typed, operands),
                   [&](const Array& result) { typed.launch(call, operands, {&result, 1}); });
@@ -151,7 +185,7 @@ std::vector<Array> Evaluator::evaluate_all(std::span<const Operand> operands,
     const bool direct =
         can_write_to(out, typed, operands) && std::ranges::none_of(outs.first(index), overlaps);
     if (out && !direct) staged.push_back(index);
-    results.push_back(direct ? out : empty(call.queue(), shape, typed.results[index]));
+    results.push_back(direct ? out : new_result(call, operands, shape, typed.results[index]));
   }
   call.queue_waits();
   if (results[0].size() != 0) typed.launch(call, operands, results);

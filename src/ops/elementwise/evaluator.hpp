@@ -23,7 +23,7 @@ class TypedProgram : public Program {
   const Kernel& kernel(std::string_view file, std::string_view name,
                        const std::vector<Macro>& macros) const;
 
-  /// Queues kernels/elementwise.cl, to write results of one shape that is not empty.
+  /// Queues a kernel of kernels/elementwise/, to write results of one shape that is not empty.
   void launch(const Call& call, std::span<const Operand> operands,
               std::span<const Array> outputs) const;
 
@@ -31,9 +31,8 @@ class TypedProgram : public Program {
   /// A kernel, and how its work is divided.
   struct Plan {
     Kernel kernel;
-    std::size_t width;
+    Variant variant;
     std::size_t group;
-    std::size_t group_elements;
   };
 
   Layout layout_of(std::span<const Operand> operands, std::span<const Array> outputs) const;

@@ -22,7 +22,8 @@ namespace stoker::ops {
 /// - INPUT_ARGUMENTS: the same with their names alone, to pass them on to a function;
 /// - INPUTS, and FOR_INPUTS(X), which is X(number, type) for each array;
 /// - RESULTS, FOR_RESULTS(X) likewise, and the types RESULT0, RESULT1...;
-/// - COMPUTE: statements that declare `result0`... given `input0`..., all as VALUES(type);
+/// - COMPUTE: statements that declare `result0`... given `input0`..., all as VALUES(type), and
+///   `unrounded0`..., the same before a last rounding to 16 bits;
 /// - IS_BRIEF, if those are few enough to repeat in an unrolled loop.
 struct Program {
   struct ArrayInput {

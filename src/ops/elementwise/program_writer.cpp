@@ -44,6 +44,8 @@ class ProgramWriter {
       const Value value = value_of(*root);
       const std::string code = use(value, value.dtype);
       declare(value.dtype, fmt::format("result{}", program_.results.size()), code);
+      declare(value.dtype, fmt::format("unrounded{}", program_.results.size()),
+              value.was_rounded ? value.variable + "_wide" : code);
       program_.results.push_back(value.dtype);
     }
     program_.source = fmt::format(
@@ -58,6 +60,7 @@ class ProgramWriter {
     std::string variable{};
     /// A scalar has no variable, since each use takes it in its own type.
     const ExprNode* scalar = nullptr;
+    bool was_rounded = false;
   };
 
   Value value_of(const ExprNode& node) {
@@ -93,6 +96,7 @@ class ProgramWriter {
     value.variable = fmt::format("value{}", computed_.size());
     if (is_half(value.dtype)) {
       // Each step rounds, so that fusing changes no result.
+      value.was_rounded = true;
       declare(value.dtype, value.variable + "_wide", code);
       code = fmt::format("ROUND({}, {}_wide)", type_code(value.dtype), value.variable);
     }

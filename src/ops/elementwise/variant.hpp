@@ -1,6 +1,6 @@
 #pragma once
 
-// The forms of kernels/elementwise.cl, and which suits a layout.
+// The forms of the kernels in kernels/elementwise/, and which suits a layout.
 
 #include <map>
 #include <string>
@@ -18,9 +18,16 @@ enum class Access : char {
   streamed,  ///< Aligned stores that go past the cache.
 };
 
+/// Which elements a work item's vector holds; gathered.cl describes them.
+enum class Lanes : char { in_rows, interleaved, across_rows };
+
 /// All that a kernel assumes of its arrays. Strings keep a few values without allocating.
 struct Variant {
   bool flat = false;  ///< As Layout::is_flat.
+  Lanes lanes = Lanes::in_rows;
+  bool gathered = false;  ///< It is gathered.cl, and not rows.cl.
+  bool narrow = false;    ///< As Layout::is_narrow, for gathered.cl.
+  std::size_t tiled = 0;  ///< As TILED in gathered.cl.
   std::size_t rank = 1;
   std::size_t width = 1;
   std::size_t share = 1;  ///< Elements for each work item, a multiple of the width.
@@ -38,6 +45,9 @@ struct Variant {
 inline constexpr std::size_t gpu_access_bytes = 16;
 /// Work on no more than this never streams its stores.
 inline constexpr std::size_t always_cached_bytes = std::size_t{8} << 20;
+
+/// How many groups of `group` work items a kernel needs.
+std::size_t group_count(const Layout& layout, const Variant& variant, std::size_t group);
 
 /// The first `outputs` of the layout's arrays are written. `widest` is the Program's.
 Variant choose_variant(const Layout& layout, std::size_t outputs, DType widest,

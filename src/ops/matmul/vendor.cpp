@@ -5,7 +5,9 @@
 #include <climits>
 
 #include "ops/matmul/problem.hpp"
+#include "ops/shapes.hpp"
 #include "runtime/vendor_blas.hpp"
+#include "stoker/ops.hpp"
 #include "support/numbers.hpp"
 
 namespace stoker::ops {
@@ -127,13 +129,46 @@ Buffer prepare_vendor(const Queue& queue, const Array& matrix, Side /*side*/) {
   return pads ? padded_copy(queue, matrix).buffer() : Buffer{};
 }
 
+/// Tensor cores gain more than it costs to copy an operand that has no dense axis.
+bool gains_by_copying(const MatmulProblem& p) {
+  return is_half(p.a.dtype) && std::min(p.m, p.n) >= 32;
+}
+
+/// `copy_of` gives a contiguous copy's memory.
+template <class Copy>
+MatmulProblem with_dense_operands(MatmulProblem p, const Copy& copy_of) {
+  const auto make_dense = [&](Matrix& x, std::size_t rows, std::size_t columns) {
+    if (storage_of(x, rows, columns) && x.batch_stride >= 0) return;
+    const Shape shape{x.batch_stride == 0 ? 1 : p.batch, rows, columns};
+    const Strides strides = contiguous_strides(shape);
+    x = {copy_of(x, shape), x.dtype, 0, x.batch_stride == 0 ? 0 : strides[0], strides[1], 1};
+  };
+  make_dense(p.a, p.m, p.k);
+  make_dense(p.b, p.k, p.n);
+  return p;
+}
+
 bool suits_vendor(const MatmulProblem& p) {
   // The library gives each product of a batch a tile, which tiny ones would leave empty.
   const bool tiny_batch = p.batch > 1 && p.m * p.n <= 64;
-  return is_float(p.a.dtype) && !tiny_batch && as_gemm(p) && runtime::has_gemm(p.device);
+  // Where the product is over before a second launch could finish it, one kernel does both.
+  const bool brief = !p.finish.only_scales() && p.a.dtype != DType::float64 && p.k <= 256 &&
+                     p.batch * p.m * p.n <= std::size_t{1} << 18;
+  if (!is_float(p.a.dtype) || brief || tiny_batch || !runtime::has_gemm(p.device)) return false;
+  return as_gemm(p) || (gains_by_copying(p) &&
+                        as_gemm(with_dense_operands(p, [](const auto&...) { return Buffer{}; })));
 }
 
 void run_vendor(const MatmulProblem& p) {
+  if (!as_gemm(p)) {
+    return run_vendor(with_dense_operands(p, [&](const Matrix& x, const Shape& shape) {
+      const Array view(x.buffer, x.dtype, shape, {x.batch_stride, x.row_stride, x.column_stride},
+                       static_cast<std::size_t>(x.offset));
+      const Array dense = copy(view, {.queue = p.queue});
+      p.queue.barrier();
+      return dense.buffer();
+    }));
+  }
   if (!p.finish.only_scales() || (p.c.dtype != p.a.dtype && p.c.dtype != p.sum())) {
     return multiply_then_finish(p, run_vendor);
   }

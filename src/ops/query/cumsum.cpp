@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <bit>
+
 #include "ops/query/dense.hpp"
 #include "ops/reduce/sum_types.hpp"
 #include "ops/shapes.hpp"
@@ -22,12 +25,17 @@ void running_sums(const Queue& queue, const Array& x, const Array& y, std::size_
   const Device device = queue.device();
   const bool cpu = is_cpu(device);
   const AroundAxis around(x.shape(), axis);
-  const std::size_t group = around.inner == 1 && around.length > 256 ? group_size(device) : 1;
+  std::size_t group = around.inner == 1 ? group_size(device) : 1;
+  const bool short_rows = group > 1 && around.length <= std::min<std::size_t>(160, group);
+  if (group > 32 && !short_rows) {
+    group = std::clamp<std::size_t>(std::bit_ceil(divide_up(around.length, item_share)), 32, group);
+  }
   const std::size_t strip = cpu && around.inner > 1 ? 512 : 1;
   const std::size_t segment_length = cpu ? 4096 : group > 1 ? group * item_share : 256;
   const std::size_t segments = divide_up(around.length, segment_length);
   const std::size_t pieces = around.outer * segments * divide_up(around.inner, strip);
-  const std::size_t share = cpu ? divide_up(cpu_share, x.size() / pieces) : 1;
+  std::size_t share = cpu ? divide_up(cpu_share, x.size() / pieces) : 1;
+  if (short_rows) share = segment_length / around.length;
 
   const Kernel& kernel = builtin_kernel(device, "query/cumsum.cl", "cumsum", y.dtype(),
                                         {{"INPUT", type_code(x.dtype())},
@@ -35,9 +43,10 @@ void running_sums(const Queue& queue, const Array& x, const Array& y, std::size_
                                          {"TERM", type_code(term)},
                                          {"GROUP", group},
                                          {"SHARE", item_share},
+                                         {"SHORT", short_rows},
                                          {"STRIP", strip}});
-  const Launch launch =
-      group > 1 ? Launch{.grid = {pieces}} : items_launch(device, kernel, divide_up(pieces, share));
+  const Launch launch = group > 1 ? Launch{.grid = {divide_up(pieces, share)}}
+                                  : items_launch(device, kernel, divide_up(pieces, share));
   const Shape totals_shape = segments > 1 ? Shape{around.outer, segments, around.inner} : Shape{1};
   const Array totals = empty(queue, totals_shape, term);
   const auto run = [&](bool only_totals) {

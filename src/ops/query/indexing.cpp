@@ -80,19 +80,23 @@ void gather(const Call& call, const Array& x, const Array& indices, std::size_t 
       !layout.is_aligned(2, width)) {
     width = 1;
   }
+  const bool cpu = is_cpu(call.device());
+  const std::size_t turns = cpu ? 0 : !same_index ? 1 : width * size_of(x.dtype()) < 4 ? 8 : 4;
   const Kernel& kernel =
       builtin_kernel(call.device(), "query/take.cl", "take", bits_type(x.dtype()),
                      {{"INDEX", type_code(indices.dtype())},
                       {"RANK", layout.rank()},
                       {"SAME_INDEX", same_index},
+                      {"TURNS", turns},
+                      {"NARROW", !cpu && layout.is_narrow()},
                       {"WIDTH", width}});
-  const std::size_t share = is_cpu(call.device()) ? 16384 : width;
+  const std::size_t share = cpu ? 16384 : turns * width;
   runtime::launch_with_fault_record(
       call.queue(), result.buffer(), describe, [&](const Buffer& faults) {
         call.queue().launch(kernel, items_launch(call.device(), kernel, divide_up(y.size(), share)),
-                            layout.full_argument(), pointer(y), pointer(spread), pointer(source),
-                            Bounds{x.shape()[axis], axis}, std::int64_t{x.strides()[axis]},
-                            as_long(share), faults);
+                            cpu ? layout.full_argument() : layout.places_argument(), pointer(y),
+                            pointer(spread), pointer(source), Bounds{x.shape()[axis], axis},
+                            std::int64_t{x.strides()[axis]}, as_long(share), faults);
       });
 }
 
@@ -141,6 +145,8 @@ class Scatterer {
     std::int64_t target_start, indices_start, values_start, values_step;
   };
 
+  DType key_type() const { return bounds_.size < UINT32_MAX ? DType::uint32 : DType::uint64; }
+
   template <class... Arguments>
   void launch(std::string_view name, std::size_t items, const Arguments&... arguments) const {
     const DType dtype = target_.dtype();
@@ -148,6 +154,7 @@ class Scatterer {
                                           {{"INPUT", type_code(values_.dtype())},
                                            {"OUTPUT", type_code(dtype)},
                                            {"TERM", type_code(term_type(dtype))},
+                                           {"KEY", type_code(key_type())},
                                            {"INDEX", type_code(indices_.dtype())}});
     queue_.launch(kernel, items_launch(call_.device(), kernel, items), scatter_, bounds_,
                   arguments...);
@@ -155,17 +162,17 @@ class Scatterer {
   }
 
   void run_sorted(const Buffer& faults) {
-    const Array unsorted = empty(queue_, {scatter_.count}, DType::uint64);
+    const Array unsorted = empty(queue_, {scatter_.count}, key_type());
     const Array order = empty(queue_, {scatter_.count}, DType::int64);
-    Array keys = empty(queue_, {scatter_.count}, DType::uint64);
+    Array keys = empty(queue_, {scatter_.count}, key_type());
     launch("scatter_keys", scatter_.count, pointer(indices_), pointer(unsorted), faults);
-    radix_sort(queue_, unsorted, keys, order, divide_up(std::bit_width(bounds_.size), 8));
+    stable_sort(queue_, unsorted, keys, order, divide_up(std::bit_width(bounds_.size), 8));
 
     scatter_.share = run_length;
     Array sums;
     do {
       const std::size_t pieces = divide_up(scatter_.count, run_length);
-      const Array next_keys = empty(queue_, {pieces}, DType::uint64);
+      const Array next_keys = empty(queue_, {pieces}, key_type());
       const Array next_sums =
           empty(queue_, {scatter_.outer, pieces, scatter_.inner}, term_type(target_.dtype()));
       launch("scatter_sorted", next_sums.size(), pointer(target_), pointer(keys), pointer(values_),

@@ -7,6 +7,7 @@
 
 #include "ops/kernels.hpp"
 #include "ops/query/dense.hpp"
+#include "ops/query/sort_steps.hpp"
 #include "support/numbers.hpp"
 
 namespace stoker::ops {
@@ -14,32 +15,16 @@ namespace {
 
 constexpr std::size_t radix_digits = 256;
 
-std::size_t row_length(const Array& x) { return x.shape()[x.rank() - 1]; }
-
-std::size_t bits_of_infinity(DType dtype) {
-  switch (dtype) {
-    case DType::float16: return 0x7c00;
-    case DType::bfloat16: return 0x7f80;
-    case DType::float32: return 0x7f80'0000;
-    case DType::float64: return 0x7ff0'0000'0000'0000;
-    default: return 0;
-  }
-}
-
-/// A kernel of a file that includes query/key.h.
-template <class... Macros>
-const Kernel& sort_kernel(const Array& x, std::string_view file, std::string_view name,
-                          const Macros&... macros) {
-  return builtin_kernel(x.device(), file, name, bits_type(x.dtype()),
-                        {{"SIGNED", is_signed_integer(x.dtype())},
-                         {"INFINITE", bits_of_infinity(x.dtype())},
-                         macros...});
-}
-
-/// Whether comparing every pair in a row costs less than radix passes. A GPU that is far from full
-/// does many comparisons in the time of those launches.
+/// Whether comparing every pair in a row costs less than any other way.
 bool suits_rank_sort(const Device& device, const Array& x) {
-  return row_length(x) <= (!is_cpu(device) && x.size() <= 16384 ? 2048 : 256);
+  return row_length(x) <= (is_cpu(device) ? 256 : 8);
+}
+
+/// A radix pass takes a little longer than a merge, and several launches where a merge has one.
+bool suits_merge_sort(const Device& device, const Array& x, std::size_t bytes) {
+  if (group_size(device) < 32 || !has_narrow_rows(x)) return false;
+  const bool fills_device = x.size() > 8192 * std::size_t{device.properties().compute_units};
+  return merge_passes(x) <= (fills_device ? bytes + bytes / 4 : 3 * bytes - 2);
 }
 
 void rank_sort(const Queue& queue, const Array& x, const Array& y, bool order) {
@@ -108,7 +93,8 @@ void counting_sort(const Queue& queue, const Array& x, const Array& y) {
 
 /// It mirrors Pass in kernels/query/radix_sort.cl.
 struct RadixPass {
-  std::int64_t length, tile_length, tiles, shift, x_start, y_start, order_start;
+  std::int64_t length, tile_length, tiles, shift, x_start;
+  SortOutput output;
 };
 
 std::size_t radix_share(std::size_t group) { return group == 1 ? 262144 : 16; }
@@ -119,35 +105,22 @@ void radix_passes(const Queue& queue, const Array& x, const Array& sorted, const
   const std::size_t share = radix_share(group);
   const auto kernel = [&](std::string_view name) -> const Kernel& {
     return sort_kernel(x, "query/radix_sort.cl", name, Macro{"GROUP", group}, Macro{"SHARE", share},
+                       Macro{"NARROW", has_narrow_rows(x)},
                        Macro{"ORDER", static_cast<bool>(order)});
   };
   const std::size_t length = row_length(x);
   const std::size_t rows = x.size() / length;
   const std::size_t tiles = divide_up(length, group * share);
   const Array counts = empty(queue, {rows, radix_digits * tiles}, DType::int64);
-  const auto spare_for = [&](const Array& array) {
-    return array && bytes > 1 ? empty(queue, x.shape(), array.dtype()) : Array();
-  };
-  // Passes alternate between the two, and the last writes the first.
-  const std::array keys{sorted, spare_for(sorted)};
-  const std::array orders{order, spare_for(order)};
-
-  for (std::size_t byte = 0; byte < bytes; ++byte) {
-    const std::size_t to = (bytes - 1 - byte) % 2;
-    const Array& from = byte == 0 ? x : keys[1 - to];
-    // Any array can stand in for one that the kernel does not touch.
-    const Array& old_order = order && byte != 0 ? orders[1 - to] : counts;
-    const Array& new_order = order ? orders[to] : counts;
-    const RadixPass pass{
-        as_long(length), as_long(group * share), as_long(tiles),  as_long(8 * byte),
-        start(from),     start(keys[to]),        start(new_order)};
+  run_sort_steps(queue, x, sorted, order, bytes, [&](std::size_t byte, const SortStep& step) {
+    const RadixPass pass{as_long(length),   as_long(group * share), as_long(tiles),
+                         as_long(8 * byte), start(step.from),       step.output};
     const Launch each_tile{.grid = {rows * tiles}};
-    queue.launch(kernel("radix_count"), each_tile, pass, pointer(from), pointer(counts));
+    queue.launch(kernel("radix_count"), each_tile, pass, pointer(step.from), pointer(counts));
     running_sums(queue, counts, counts, 1);
-    queue.launch(kernel("radix_move"), each_tile, pass, pointer(from), pointer(keys[to]),
-                 pointer(counts), pointer(old_order), start(old_order), pointer(new_order));
-    queue.barrier();
-  }
+    queue.launch(kernel("radix_move"), each_tile, pass, pointer(step.from), pointer(step.to),
+                 pointer(counts), pointer(step.old_order), pointer(step.new_order));
+  });
 }
 
 }  // namespace
@@ -169,16 +142,22 @@ void radix_sort(const Queue& queue, const Array& x, const Array& sorted, const A
   }
 }
 
+void stable_sort(const Queue& queue, const Array& x, const Array& sorted, const Array& order,
+                 std::size_t bytes) {
+  if (suits_merge_sort(queue.device(), x, bytes)) return merge_sort(queue, x, sorted, order);
+  radix_sort(queue, x, sorted, order, bytes);
+}
+
 void sort_rows(const Queue& queue, const Array& x, const Array& sorted) {
   if (suits_quicksort(queue.device(), x)) return quicksort(queue, x, sorted);
   if (suits_counting_sort(queue.device(), x)) return counting_sort(queue, x, sorted);
   if (suits_rank_sort(queue.device(), x)) return rank_sort(queue, x, sorted, false);
-  radix_sort(queue, x, sorted, {}, size_of(x.dtype()));
+  stable_sort(queue, x, sorted, {}, size_of(x.dtype()));
 }
 
 void argsort_rows(const Queue& queue, const Array& x, const Array& order) {
   if (suits_rank_sort(queue.device(), x)) return rank_sort(queue, x, order, true);
-  radix_sort(queue, x, empty(queue, x.shape(), x.dtype()), order, size_of(x.dtype()));
+  stable_sort(queue, x, {}, order, size_of(x.dtype()));
 }
 
 }  // namespace stoker::ops

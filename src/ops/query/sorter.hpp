@@ -12,8 +12,14 @@ namespace stoker::ops {
 void sort_rows(const Queue& queue, const Array& x, const Array& sorted);
 void argsort_rows(const Queue& queue, const Array& x, const Array& order);
 
-/// Gives both, or with a null `order` only the first. It looks at the lowest `bytes` of each key.
+/// Gives either or both; the other is null. The keys differ only in their lowest `bytes`.
+void stable_sort(const Queue& queue, const Array& x, const Array& sorted, const Array& order,
+                 std::size_t bytes);
+
+/// The two ways of stable_sort. The second is for GPUs, and takes 1 + merge_passes() launches.
 void radix_sort(const Queue& queue, const Array& x, const Array& sorted, const Array& order,
                 std::size_t bytes);
+void merge_sort(const Queue& queue, const Array& x, const Array& sorted, const Array& order);
+std::size_t merge_passes(const Array& x);
 
 }  // namespace stoker::ops

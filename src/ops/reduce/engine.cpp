@@ -1,6 +1,7 @@
 #include "ops/reduce/engine.hpp"
 
 #include "ops/reduce/sum_types.hpp"
+#include "ops/shapes.hpp"
 #include "ops/types.hpp"
 #include "support/numbers.hpp"
 
@@ -20,6 +21,7 @@ Accumulators accumulators_for(Kind kind, DType value) {
     const DType type = is_half(value) ? DType::float32 : value;
     return {type, type, kind >= Kind::first_least || !is_float(value) ? 64U : 16U};
   }
+  if (kind == Kind::moments) return {DType::float64, DType::float64, 64};
   const DType total = term_type(value);
   if (kind == Kind::product || is_float(value) || size_of(value) > 2) return {total, total, 16};
   return {value == DType::boolean ? DType::uint8 : DType::int32, total, 128};
@@ -37,7 +39,7 @@ class Reducer {
         plan_(make_plan()) {}
 
   void run() {
-    const std::size_t states = combines() ? result_.size() * plan_.division.segments : 0;
+    const std::size_t states = combines() ? result_.size() * plan_.states_each() : 0;
     values_ = scratch(states * size_of(types_.total));
     extras_ = scratch(states * sizeof(std::int64_t));  // The widest that any kind has.
     const Kernel& kernel = first_kernel();
@@ -61,19 +63,19 @@ class Reducer {
     }
     const DType widest = input_.program.widest;
     const bool settles = types_.total == DType::boolean && !finds_position_;
+    const bool has_centres = reduction_.kind == Kind::squares || reduction_.kind == Kind::moments;
     return {input_.call.device(),
             arrays,
             input_.shape,
             input_.axes,
             size_of(reduction_.value) > size_of(widest) ? reduction_.value : widest,
-            finds_position_,
-            settles};
+            {.finds_position = finds_position_, .settles = settles, .has_centres = has_centres}};
   }
 
   /// A CPU's cache and prefetcher follow only a few rows at once.
   std::size_t block() const { return plan_.strip > 1 ? 8 : types_.block; }
 
-  bool combines() const { return plan_.division.segments > 1 && !plan_.decides; }
+  bool combines() const { return plan_.states_each() > 1 && !plan_.decides; }
 
   /// The result stands in for memory that the kernel does not touch.
   Buffer scratch(std::size_t bytes) const { return bytes != 0 ? queue_.allocate(bytes) : out(); }
@@ -126,8 +128,11 @@ class Reducer {
   }
 
   void combine() const {
-    const std::size_t segments = plan_.division.segments;
-    const std::size_t team = segments > 32 && plan_.group >= 32 ? plan_.group : 1;
+    const std::size_t segments = plan_.states_each();
+    const std::size_t team = plan_.group < 32 || segments <= 4 ? 1
+                             : segments <= 32                  ? 4
+                             : segments <= 512                 ? 32
+                                                               : plan_.group;
     const Kernel& kernel =
         builtin_kernel(input_.call.device(), "reduce/combine.cl", "reduce_combine", types_.total,
                        {{"KIND", static_cast<std::size_t>(reduction_.kind)},
@@ -136,10 +141,12 @@ class Reducer {
                         {"TEAM", team},
                         {"GROUP", plan_.group}});
     queue_.barrier();
-    queue_.launch(kernel, {.grid = {divide_up(result_.size() * team, plan_.group)}}, values_,
-                  extras_, static_cast<std::int64_t>(result_.size()),
-                  static_cast<std::int64_t>(segments), out(), out_start(), divisor(),
-                  int{reduction_.root});
+    queue_.launch(
+        kernel, {.grid = {divide_up(result_.size() * team, plan_.group)}}, values_, extras_,
+        static_cast<std::int64_t>(result_.size()), static_cast<std::int64_t>(segments), out(),
+        out_start(),
+        static_cast<std::int64_t>(checked_size("", input_.shape, DType::uint8) / result_.size()),
+        divisor(), int{reduction_.root});
   }
 
   const ReductionInput& input_;

@@ -11,7 +11,7 @@
 namespace stoker::ops {
 
 /// It mirrors the list in kernels/reduce/state.h.
-enum class Kind { sum, squares, product, least, greatest, first_least, first_greatest };
+enum class Kind { sum, squares, moments, product, least, greatest, first_least, first_greatest };
 
 /// What is reduced.
 struct ReductionInput {

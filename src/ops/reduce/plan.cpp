@@ -1,6 +1,7 @@
 #include "ops/reduce/plan.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 
 #include "ops/elementwise/variant.hpp"
@@ -83,6 +84,23 @@ bool suits_across(const SplitAxes& axes, std::size_t main) {
   return distance_in(side, main) < distance_in(line, main) || (line.size < 16 && side.size >= 16);
 }
 
+/// Lines this short would leave most lanes empty.
+bool suits_columns(const SplitAxes& axes) {
+  const std::size_t length = axes.reduced.back().size;
+  return axes.reduced.size() > 1 && length < 128 && axes.reduced.end()[-2].size >= 64 &&
+         size_of_axes(axes.reduced) >= 256 * length;
+}
+
+/// Gives each position in a line a result of its own, and leaves those to be combined.
+void keep_columns(SplitAxes& axes, std::size_t result_indices) {
+  PlanAxis columns = std::move(axes.reduced.back());
+  axes.reduced.pop_back();
+  for (PlanAxis& axis : axes.kept)
+    axis.strides[result_indices] *= static_cast<std::ptrdiff_t>(columns.size);
+  columns.strides[result_indices] = 1;
+  axes.kept.push_back(std::move(columns));
+}
+
 std::int64_t first_index(const Array& array) {
   return start_index(array.buffer(), array.dtype()) + static_cast<std::int64_t>(array.offset());
 }
@@ -103,15 +121,23 @@ void choose_accesses(ReductionPlan& plan, const Device& device,
   plan.width = cpu ? vector_width(device, widest) : 16 / size_of(widest);
   // In short rows, lanes that are left empty cost as much as full ones.
   if (axes.size() > 1 && lanes.size < plan.width) plan.width = cpu ? 4 : 1;
-  for (std::size_t index = 0; index < inputs.size() && !cpu; ++index) {
+  bool aligned = !cpu;
+  for (std::size_t index = 0; index < inputs.size(); ++index) {
     const std::ptrdiff_t step = lanes.strides[index];
-    if (step != 0 && (step != 1 || !rows_are_aligned(*inputs[index], index, axes, plan.width))) {
-      plan.width = 1;
-    }
+    aligned = aligned && (step == 0 ||
+                          (step == 1 && rows_are_aligned(*inputs[index], index, axes, plan.width)));
+  }
+  if (!cpu && !aligned) {
+    // Lanes that are loaded one by one still share the work around a short line.
+    const bool fills_device = size_of_axes(axes) >= 65536 * device.properties().compute_units;
+    const std::size_t length = axes.end()[plan.across ? -2 : -1].size;
+    const bool shares =
+        fills_device && length <= 256 && lanes.size >= 128 && std::abs(lanes.strides[0]) <= 2;
+    plan.width = shares ? std::min<std::size_t>(plan.width, 4) : 1;
   }
   for (std::size_t index = inputs.size(); index-- > 0;) {
     const std::ptrdiff_t step = lanes.strides[index];
-    const Access unit = cpu ? Access::dense : Access::aligned;
+    const Access unit = aligned ? Access::aligned : Access::dense;
     const Access access = step == 0 ? Access::repeated : step == 1 ? unit : Access::strided;
     plan.accesses = plan.accesses * 4 + static_cast<std::size_t>(access);
   }
@@ -159,20 +185,28 @@ std::vector<std::int64_t> layout_words(std::span<const Array* const> inputs, con
 }  // namespace
 
 ReductionPlan::ReductionPlan(const Device& device, std::span<const Array* const> inputs,
-                             const Shape& shape, AxisSet reduced, DType widest, bool positions,
-                             bool settles)
+                             const Shape& shape, AxisSet reduced, DType widest,
+                             const ReductionTraits& traits)
     : group(group_size(device)) {
   // The input with the most bytes sets the order.
   const auto bytes = [](const Array* input) { return input->buffer().size(); };
   const std::size_t main = std::ranges::max_element(inputs, {}, bytes) - inputs.begin();
-  const SplitAxes split = split_axes(inputs, shape, reduced, positions, main);
+  SplitAxes split = split_axes(inputs, shape, reduced, traits.finds_position, main);
   across = suits_across(split, main);
+  if (!across && !traits.has_centres && suits_columns(split)) {
+    division.columns = split.reduced.back().size;
+    keep_columns(split, inputs.size());
+    across = true;
+  }
 
   PlanAxes axes = split.kept;
   axes.insert(axes.end() - (across ? 1 : 0), split.reduced.begin(), split.reduced.end());
   rank = axes.size();
   layout = layout_words(inputs, axes);
-  choose_accesses(*this, device, inputs, axes, widest);
+  // Every lane has a 64-bit position, and merging many costs more than a short line does.
+  const bool few_lanes =
+      traits.finds_position && size_of(widest) < 4 && split.reduced.back().size < 1024;
+  choose_accesses(*this, device, inputs, axes, few_lanes ? DType::float32 : widest);
 
   const std::size_t length = split.reduced.back().size;
   const std::size_t lines = size_of_axes({split.reduced.begin(), split.reduced.end() - 1});
@@ -186,8 +220,14 @@ ReductionPlan::ReductionPlan(const Device& device, std::span<const Array* const>
   } else {
     // One kernel serves all whole arrays, however small.
     const std::size_t vectors = rank == 1 ? SIZE_MAX : length / width;
-    if (group >= 32 && vectors >= 4) team = vectors > 512 ? group : 32;
-    divide(*this, device, results, lines, length, 1, settles);
+    // A team reads at least a sector of memory at a time.
+    const std::size_t least =
+        std::max<std::size_t>(4, 32 / (width * size_of(inputs[main]->dtype())));
+    if (group >= 32 && vectors >= 4) {
+      team =
+          vectors > 512 ? group : std::clamp<std::size_t>(std::bit_ceil(vectors / 16), least, 32);
+    }
+    divide(*this, device, results, lines, length, 1, traits.settles);
   }
 }
 

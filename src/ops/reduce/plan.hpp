@@ -22,14 +22,26 @@ struct Division {
   std::size_t segment_length = 1;
   std::size_t line_segments = 1;
   std::size_t segments = 1;
+  std::size_t columns = 1;
+};
+
+/// What a plan must know of the kind of reduction.
+struct ReductionTraits {
+  /// Axes are then merged only where that keeps their C order.
+  bool finds_position = false;
+  /// One element can settle a result.
+  bool settles = false;
+  /// Values are measured from one that each result has.
+  bool has_centres = false;
 };
 
 struct ReductionPlan {
-  /// The inputs are broadcast to `shape`, and the result is contiguous and not empty. With
-  /// `positions`, axes are merged only where that keeps their C order. With `settles`, one element
-  /// can settle a result.
+  /// The inputs are broadcast to `shape`, and the result is contiguous and not empty.
   ReductionPlan(const Device& device, std::span<const Array* const> inputs, const Shape& shape,
-                AxisSet reduced, DType widest, bool positions, bool settles);
+                AxisSet reduced, DType widest, const ReductionTraits& traits);
+
+  /// The states that are combined into one result.
+  std::size_t states_each() const { return division.segments * division.columns; }
 
   std::vector<std::int64_t> layout;  ///< As kernels/layout.h has it.
   Division division;

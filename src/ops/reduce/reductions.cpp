@@ -106,7 +106,11 @@ Array run_reduction(Which which, const Evaluator& values, std::span<const Operan
   const bool direct = can_write_densely(call, recipe.result, operands);
   return call.run(result_shape, recipe.result, direct, [&](const Array& result) {
     Reduction& reduction = recipe.reduction;
-    // Two passes, since sums of squares about zero would cancel.
+    if (reduction.kind == Kind::squares && size_of(reduction.value) < sizeof(double) &&
+        call.device().properties().float64) {
+      reduction.kind = Kind::moments;
+    }
+    // With no wider type it takes two passes, since sums of squares about zero would cancel.
     if (reduction.kind == Kind::squares) {
       reduction.centres = empty(call.queue(), result_shape, term_type(reduction.value));
       reduce(input, {Kind::sum, reduction.value, count}, reduction.centres);

@@ -18,16 +18,20 @@ namespace {
 
 /// What a GPU's work item holds in registers.
 constexpr std::size_t held_bytes = 128;
+/// The most groups that every device with clusters can put in one.
+constexpr std::size_t largest_cluster = 8;
 /// The elements that a CPU's work item takes: a segment, or that many in short rows.
 constexpr std::size_t cpu_segment = 16384;
 
 /// How teams work along rows.
 struct TeamPlan {
   bool split = false;
+  std::size_t skew = 1;
   std::size_t width = 1;
   std::size_t team = 1;
   std::size_t group = 1;
   std::size_t pieces = 1;
+  std::size_t cluster = 1;
   std::size_t segment_length = cpu_segment;
 };
 
@@ -112,18 +116,33 @@ class Softmax {
     if (length % plan.width != 0 || !layout_.is_aligned(0, plan.width) ||
         !layout_.is_aligned(1, plan.width)) {
       plan.width = 1;
+      // In a short row, the lanes that it leaves empty would cost more, and a cluster gains
+      // nothing.
+      if (dense_ && length >= 2048 && cluster_for((length + 32) * element) == 1) plan.skew = 32;
     }
-    const std::size_t vectors = length / plan.width;
+    const std::size_t spare = plan.skew - 1;
     const std::size_t most_pieces = held_bytes / element / plan.width;
-    plan.split = vectors > largest * most_pieces;
+    plan.split = length > (largest * most_pieces - spare) * plan.width * most_groups();
+    if (!plan.split) plan.cluster = cluster_for((length + spare) * element);
+    const std::size_t vectors = divide_up(length, plan.width * plan.cluster) + spare;
     // A team of fewer than 32 would not read whole lines, so pieces are added only after that.
     const std::size_t least = std::min({vectors, std::size_t{32}, largest});
     plan.team =
         plan.split ? usual : std::bit_ceil(std::max(least, divide_up(vectors, most_pieces)));
     plan.pieces = plan.split ? most_pieces : divide_up(vectors, plan.team);
-    plan.group = std::max(plan.team, usual);
-    plan.segment_length = plan.team * plan.pieces * plan.width;
+    plan.group = plan.cluster > 1 ? plan.team : std::max(plan.team, usual);
+    plan.segment_length = (plan.team * plan.pieces - spare) * plan.width;
     return plan;
+  }
+
+  std::size_t most_groups() const { return properties_.clusters ? largest_cluster : 1; }
+
+  /// A large group reads and writes in turns with nothing to overlap them, and a few leave most of
+  /// the device idle. So a long row is shared among small groups.
+  std::size_t cluster_for(std::size_t row_bytes) const {
+    const bool few = layout_.rows() * 2 <= properties_.compute_units;
+    if (row_bytes <= (few ? 32 : 64) * kib) return 1;
+    return std::min(most_groups(), divide_up(row_bytes, (few ? 8 : 32) * kib));
   }
 
   const Kernel& along_kernel(std::string_view name, const TeamPlan& plan) const {
@@ -136,6 +155,8 @@ class Softmax {
                            {"STORAGE", type_code(storage_)},
                            {"LOG", log_},
                            {"DENSE", dense_},
+                           {"CLUSTER", plan.cluster},
+                           {"SKEW", plan.skew},
                            {"SPLIT", plan.split},
                            {"CPU", cpu_}});
   }
@@ -147,6 +168,12 @@ class Softmax {
 
   void run_along(const TeamPlan& plan) const {
     if (plan.split) return run_in_segments(plan);
+    if (plan.cluster > 1) {
+      return queue_.launch(along_kernel("softmax_rows", plan),
+                           {.grid = {layout_.rows() * plan.cluster}, .cluster = {plan.cluster}},
+                           layout_.argument(), pointer_to(x_), pointer_to(y_),
+                           static_cast<std::int64_t>(plan.segment_length));
+    }
     const std::size_t each = share(layout_.length());
     queue_.launch(along_kernel("softmax_rows", plan),
                   {.grid = {divide_up(layout_.rows(), each * plan.group / plan.team)}},

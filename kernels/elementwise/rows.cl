@@ -1,4 +1,5 @@
-// Every element-wise kernel. Each work item computes SHARE consecutive elements, WIDTH at a time.
+// Element-wise work along rows, and on a GPU only of flat arrays. Each work item computes SHARE
+// consecutive elements, WIDTH at a time.
 //
 // Macros: those of layout.h, whose arrays are the outputs and then the inputs; those of program.h;
 // and Variant::macros().
@@ -24,9 +25,9 @@
             STEP(RESULTS + i, IN_ACCESS##i), IN_ACCESS##i)                    \
   const VALUES(type) input##i = DECODE(type, read##i);
 
-#define WRITE(i, type)                                                                    \
-  const VECTOR(STORED(OUT_TYPE##i)) written##i = ENCODE_AS(type, OUT_TYPE##i, result##i); \
-  WRITE_TO(STORED(OUT_TYPE##i), written##i, ADDRESS(out##i, i, OUT_ACCESS##i),            \
+#define WRITE(i, type)                                                         \
+  const VECTOR(STORED(OUT_TYPE##i)) written##i = ENCODE_RESULT(i, type);       \
+  WRITE_TO(STORED(OUT_TYPE##i), written##i, ADDRESS(out##i, i, OUT_ACCESS##i), \
            STEP(i, OUT_ACCESS##i), OUT_ACCESS##i)
 
 #define EVALUATE FOR_INPUTS(READ) COMPUTE FOR_RESULTS(WRITE)
@@ -40,7 +41,7 @@
     VECTOR(STORED(OUT_TYPE##i)) parts[64 / WIDTH]; \
     uint16 all;                                    \
   } line##i;
-#define WRITE_PART(i, type) line##i.parts[part] = ENCODE_AS(type, OUT_TYPE##i, result##i);
+#define WRITE_PART(i, type) line##i.parts[part] = ENCODE_RESULT(i, type);
 #define WRITE_LINE(i, type)                                                           \
   if (OUT_ACCESS##i == STREAMED) {                                                    \
     __builtin_nontemporal_store(line##i.all, (global uint16*)(out##i + column - 64)); \
