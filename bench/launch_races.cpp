@@ -27,10 +27,10 @@ class LaunchRace {
   sk::Array output() const { return in_driver_memory(poisoned(settings, a.shape())); }
 
   /// `sum` must outlive the race.
-  void enter(const char* name, const sk::Array& sum, const auto& call) {
+  void enter(const char* name, const sk::Array& sum, const auto& call, std::size_t adds_each = 1) {
     race_.contestants.push_back(
         {name,
-         [call, calls = race_.calls] {
+         [call, calls = race_.calls / adds_each] {
            for (std::size_t i = 0; i < calls; ++i) call();
          },
          [&] { return add_error(HostArray(a), HostArray(b), HostArray(sum)); }});
@@ -92,6 +92,23 @@ void race_triton(const Settings& given, const Sizes& sizes) {
   const sk::Array from_bundle = race.output();
   race.enter("stoker/bundle", from_bundle,
              [&] { queue.launch(bundled, {}, a, b, from_bundle, n); });
+  race.start();
+}
+
+void race_replay(const Settings& given, const Sizes& sizes) {
+  if (given.device.backend() != "cuda")
+    return fmt::print("replay: left out, as its peer is CUDA's\n");
+  constexpr std::size_t adds = 100;
+  LaunchRace race("replay", given, sizes);
+  const sk::Array raw = race.output();
+  race.enter("driver", raw, raw_graph(given.device, raw_add(race.a, race.b, raw), adds), adds);
+
+  const sk::Queue queue = given.device.queue();
+  const sk::Options options{.out = race.output()};
+  const sk::CommandList list = queue.capture([&] {
+    for (std::size_t i = 0; i < adds; ++i) sk::add(race.a, race.b, options);
+  });
+  race.enter("stoker", options.out, [&] { queue.submit(list); }, adds);
   race.start();
 }
 

@@ -23,6 +23,7 @@ Races (all of them by default):
   softmax:RxC      beside a device copy of the same bytes
   launch:N         a checked launch and an Array add, beside the driver's launch
   triton:N         a checked Triton launch, beside the driver's launch of that cubin
+  replay:N         a list of 100 adds, beside the driver's graph of them
   round_trip:N     host to device, add and back, beside the driver's copies
 One size stands for all of them, and 2^N is a power of two.
 
@@ -49,12 +50,13 @@ struct Kind {
   std::string_view on_cpu;
 };
 
-constexpr std::array<Kind, 6> kinds{{
+constexpr std::array<Kind, 7> kinds{{
     {"matmul", race_matmul, 3, "4096", "2048"},
     {"add", race_add, 1, "2^28", "2^24"},
     {"softmax", race_softmax, 2, "4096x6272", "4096"},
     {"launch", race_launch, 1, "256", "256"},
     {"triton", race_triton, 1, "256", "256"},
+    {"replay", race_replay, 1, "256", "256"},
     {"round_trip", race_round_trip, 1, "2^24", "2^24"},
 }};
 

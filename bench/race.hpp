@@ -90,6 +90,7 @@ void race_add(const Settings& settings, const Sizes& sizes);
 void race_softmax(const Settings& settings, const Sizes& sizes);
 void race_launch(const Settings& given, const Sizes& sizes);
 void race_triton(const Settings& given, const Sizes& sizes);
+void race_replay(const Settings& given, const Sizes& sizes);
 void race_round_trip(const Settings& given, const Sizes& sizes);
 
 }  // namespace race

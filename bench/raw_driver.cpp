@@ -164,6 +164,20 @@ std::function<void()> raw_triton_add(const sk::triton::Variant& variant, const s
                    {cubin.code, "add_kernel", variant.threads});
 }
 
+std::function<void()> raw_graph(const sk::Device& device, const std::function<void()>& call,
+                                std::size_t count) {
+  constexpr int this_thread_only = 1;
+  void* const stream = device.queue().native();
+  void* graph = nullptr;
+  void* ready = nullptr;
+  cuda().call("cuStreamBeginCapture_v2", stream, this_thread_only);
+  for (std::size_t i = 0; i < count; ++i) call();
+  cuda().call("cuStreamEndCapture", stream, &graph);
+  cuda().call("cuGraphInstantiateWithFlags", &ready, graph, std::uint64_t{0});
+  auto* const launch = cuda().find<int(void*, void*)>("cuGraphLaunch");
+  return [=] { Library::check("cuGraphLaunch", launch(ready, stream)); };
+}
+
 void raw_write(const sk::Array& to, std::span<const std::byte> from) {
   if constexpr (has_level_zero) {
     if (is_level_zero(to.device()))

@@ -28,6 +28,10 @@ std::function<void()> raw_add(const sk::Array& a, const sk::Array& b, const sk::
 std::function<void()> raw_triton_add(const sk::triton::Variant& variant, const sk::Array& a,
                                      const sk::Array& b, const sk::Array& c);
 
+/// Returns a function that launches a CUDA graph of `count` calls, each from raw_add().
+std::function<void()> raw_graph(const sk::Device& device, const std::function<void()>& call,
+                                std::size_t count);
+
 /// The driver's blocking copies of ordinary memory.
 void raw_write(const sk::Array& to, std::span<const std::byte> from);
 void raw_read(std::span<std::byte> to, const sk::Array& from);

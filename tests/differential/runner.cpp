@@ -5,9 +5,10 @@
 //   bool N | int N | uint N | float BITS                  adds a scalar
 //   operands N... | outs N...                             which values the call takes
 //   set ATTRIBUTE TEXT      an array's text is the number of its value
-//   limit COUNT             replies hold only the first elements of each array
+//   quiet                   replies hold no arrays
 //   reset                   forgets all that
 //   ?apply NAME
+//   ?prepared               matmul, with the second operand prepared
 //   ?fuse COUNT EXPR...     an EXPR is $INPUT, or NAME COUNT [ATTRIBUTE TEXT]... EXPR...
 //   ?time CALLS RUNS        repeats the last call, and gives the seconds for one in each run
 //   ?read BUFFER | ?names | ?device
@@ -44,8 +45,8 @@ class Session {
       for (std::size_t value = 0; words_ >> value;) operands_.push_back(values_.at(value));
     } else if (command == "outs") {
       for (std::size_t value = 0; words_ >> value;) outs_.push_back(*values_.at(value).array());
-    } else if (command == "limit") {
-      limit_ = next<std::ptrdiff_t>();
+    } else if (command == "quiet") {
+      quiet_ = true;
     } else {
       answer(command);
     }
@@ -109,6 +110,12 @@ class Session {
     };
   }
 
+  void prepare_product() {
+    call_ = [this, weights = sk::Prepared(*operands_.at(1).array(), sk::Side::right)] {
+      return std::vector{sk::matmul(*operands_[0].array(), weights, options_)};
+    };
+  }
+
   void prepare_fuse() {
     std::vector<sk::Expr> results;
     for (auto count = next<int>(); count > 0; --count) results.push_back(next_expr());
@@ -139,6 +146,9 @@ class Session {
     if (command == "apply" || command == "fuse") {
       command == "apply" ? prepare_apply() : prepare_fuse();
       results = call_();
+    } else if (command == "prepared") {
+      prepare_product();
+      results = call_();
     } else if (command == "read") {
       const sk::Buffer& buffer = buffers_.at(next<std::size_t>());
       results.emplace_back(buffer, sk::DType::uint8, sk::Shape{buffer.size()});
@@ -156,12 +166,12 @@ class Session {
     }
     // All is read before any is sent, since reading can raise an error from the device.
     std::string arrays;
+    if (quiet_) results.clear();
     for (const sk::Array& result : results) arrays += describe(result);
     std::cout << "ok " << results.size() << ' ' << text << '\n' << arrays << std::flush;
   }
 
-  std::string describe(sk::Array array) const {
-    if (limit_) array = array.reshape({-1}).slice(0, {.stop = limit_});
+  static std::string describe(const sk::Array& array) {
     std::string text(name_of(array.dtype()));
     for (const std::size_t size : array.shape()) text += ' ' + std::to_string(size);
     std::string bytes(array.size() * size_of(array.dtype()), '\0');
@@ -178,7 +188,7 @@ class Session {
   std::vector<sk::Operand> operands_;
   std::vector<sk::Array> outs_;
   sk::Options options_{.queue = queue_};
-  std::optional<std::ptrdiff_t> limit_;
+  bool quiet_ = false;
   std::function<std::vector<sk::Array>()> call_;
 };
 

@@ -127,12 +127,12 @@ class Runner:
         self.send_buffer(bytes_of(owner), owner.nbytes)
         return len(self.owners) - 1
 
-    def repeat(self, values, shape):
-        """value() for np.resize(values, shape), which only the device makes."""
+    def repeat_view(self, data, size, dtype, offset, outline):
+        """value() for a view of `size` bytes that repeat `data`. `outline` is of bytes."""
         self.owners.append(None)
-        self.send_buffer(bytes_of(values), math.prod(shape) * values.itemsize)
-        strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
-        self.tell("array", len(self.owners) - 1, values.dtype.name, 0, len(shape), *shape, *strides)
+        self.send_buffer(data, size)
+        geometry = outline.ndim, *outline.shape, *outline.strides
+        self.tell("array", len(self.owners) - 1, dtype, offset, *geometry)
         self.value_count += 1
         return self.value_count - 1
 
