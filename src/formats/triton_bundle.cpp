@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "formats/json_value.hpp"
 #include "formats/triton_entry.hpp"
-#include "formats/triton_json.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"

@@ -4,9 +4,9 @@
 #include <bit>
 
 #include "formats/cuda_binaries.hpp"
+#include "formats/json_value.hpp"
 #include "formats/source_text.hpp"
 #include "formats/spirv.hpp"
-#include "formats/triton_json.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"

@@ -4,7 +4,7 @@
 #include <array>
 #include <optional>
 
-#include "formats/triton_json.hpp"
+#include "formats/json_value.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "formats/triton_json.hpp"
+#include "formats/json_value.hpp"
 #include "support/testing.hpp"
 #include "support/triton_fixtures.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "bench/report/fields.hpp"
 #include "bench/report/wording.hpp"
-#include "formats/triton_json.hpp"
+#include "formats/json_value.hpp"
 #include "stoker/compare.hpp"
 #include "stoker/report.hpp"
 #include "support/text.hpp"

@@ -1,4 +1,4 @@
-#include "formats/triton_json.hpp"
+#include "formats/json_value.hpp"
 
 #include <nlohmann/json.hpp>
 
