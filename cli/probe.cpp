@@ -1,7 +1,7 @@
 #include "json.hpp"
-#include "reference.hpp"
 #include "stoker/making.hpp"
 #include "stoker/report.hpp"
+#include "stoker/sweep.hpp"
 
 namespace stoker {
 
@@ -23,23 +23,23 @@ void probe_command(const CommonOptions& common, const ProbeCommandOptions& optio
   const char* const file = "probed_gemm.cl";
   const Kernel gemm =
       build_module(device, {.code = command_kernels().at(file), .path = file}).kernel();
-  const std::vector<float> a = random_values(n * n, 1);
-  const std::vector<float> b = random_values(n * n, 2);
+  const bench::Problem problem = bench::operation_sweep("matmul").problem(device, {n, n, n});
+  const std::vector<Array> inputs = make_inputs(device, problem);
   const Array c = empty(device, {n, n}, DType::float32);
-  const std::vector<Argument> arguments{asarray(device, a, {n, n}), asarray(device, b, {n, n}), c,
-                                        n};
+  const std::vector<Argument> arguments{inputs[0], inputs[1], c, n};
   const std::size_t tiles = (n - 1) / gemm.signature().required_block[0] + 1;
 
   // All bits set is NaN, so an element that is not written shows.
   const auto spoil_result = [&] { device.queue().set(c.buffer(), 0xff); };
   const ProbeResult result = probe(device.queue(), gemm, {.grid = {tiles, tiles}}, arguments,
                                    {.repeats = options.repeat, .prepare = spoil_result});
-  const double error = product_error(a, b, c.to_vector<float>(), n);
-  if (!(error <= product_tolerance(n))) {
+  const auto [error, tolerance, method] = problem.check(
+      std::vector<bench::HostArray>(inputs.begin(), inputs.end()), bench::HostArray(c));
+  if (!(error <= tolerance)) {
     throw Error(
         ErrorCode::system,
         fmt::format("probe: the product on {} has an error of {:.1e}, over the limit of {:.1e}",
-                    device.id(), error, product_tolerance(n)));
+                    device.id(), error, tolerance));
   }
   if (report) report->write(bench::to_html(result));
   if (common.json) return print_json(result, n, error);

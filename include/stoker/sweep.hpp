@@ -89,6 +89,9 @@ struct Problem {
   std::function<Check(std::span<const HostArray> inputs, const HostArray& result)> check{};
 };
 
+/// Queues the making of the problem's inputs, which have the same values on every call.
+std::vector<Array> make_inputs(const Device& device, const Problem& problem);
+
 /// One way to do the work.
 struct Contender {
   std::string name;
