@@ -1,6 +1,6 @@
 add_executable(stoker_cli
   apply.cpp bench.cpp check.cpp devices.cpp inspect.cpp interrupt.cpp json.cpp kernel_arguments.cpp
-  main.cpp numbers.cpp probe.cpp run.cpp shared.cpp ze.cpp)
+  main.cpp numbers.cpp probe.cpp run.cpp shared.cpp tune.cpp ze.cpp)
 stoker_embed(stoker_cli command_kernels ${PROJECT_SOURCE_DIR}/examples probed_gemm.cl)
 target_link_libraries(stoker_cli PRIVATE
   stoker::stoker fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

@@ -1,10 +1,8 @@
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <mutex>
 
 #include "interrupt.hpp"
+#include "progress_bar.hpp"
 #include "shared.hpp"
 #include "stoker/compare.hpp"
 #include "stoker/report.hpp"
@@ -12,30 +10,6 @@
 
 namespace stoker::cli {
 namespace {
-
-class ProgressBar {
- public:
-  ~ProgressBar() { clear(); }
-
-  void show(double fraction, const std::string& label) const {
-    if (!shown_) return;
-    constexpr int cells = 24;
-    const auto filled = static_cast<std::size_t>(fraction * cells);
-    const std::string line =
-        fmt::format("[{:<{}}] {:3.0f}% {}", std::string(filled, '#'), cells, 100 * fraction, label);
-    // A line that wraps cannot be drawn over.
-    winsize size{};
-    const bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1;
-    fmt::print(stderr, "\r{}\x1b[K", line.substr(0, known ? size.ws_col - 1 : 79));
-  }
-
-  void clear() const {
-    if (shown_) static_cast<void>(std::fputs("\r\x1b[K", stderr));
-  }
-
- private:
-  bool shown_ = isatty(STDERR_FILENO) != 0;
-};
 
 class Publisher {
  public:
@@ -96,17 +70,11 @@ bench::Results run_until_interrupted(const CommonOptions& common, const BenchOpt
   const ProgressBar bar;
   std::mutex mutex;
   bench::Results so_far;
-  // A kernel cannot be stopped, so the process ends around it.
   const Interrupt interrupt([&] {
     const std::scoped_lock lock(mutex);
     bar.clear();
     so_far.interrupted = true;
-    try {
-      publisher.publish(so_far);
-    } catch (const std::exception& error) {
-      static_cast<void>(std::fprintf(stderr, "stoker: %s\n", error.what()));
-    }
-    std::_Exit(EXIT_FAILURE);
+    publisher.publish(so_far);
   });
   const auto on_progress = [&](const bench::Progress& progress) {
     const std::scoped_lock lock(mutex);

@@ -72,6 +72,12 @@ struct CompareOptions {
   bool force = false;
 };
 
+struct TuneCommandOptions {
+  std::vector<std::string> operations;
+  bool show = false;
+  bool reset = false;
+};
+
 void devices_command(const CommonOptions& common);
 void check_command(const CommonOptions& common);
 void apply_command(const CommonOptions& common, const ApplyOptions& options);
@@ -80,6 +86,7 @@ void run_command(const CommonOptions& common, const RunOptions& options);
 void probe_command(const CommonOptions& common, const ProbeCommandOptions& options);
 void bench_command(const CommonOptions& common, const BenchOptions& options);
 void compare_command(const CommonOptions& common, const CompareOptions& options);
+void tune_command(const CommonOptions& common, const TuneCommandOptions& options);
 /// Replaces this process with a program and its arguments.
 [[noreturn]] void ze_command(const CommonOptions& common, std::vector<std::string> words);
 

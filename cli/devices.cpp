@@ -24,6 +24,7 @@ void print_device(const ListedDevice& listed) {
   fmt::print("  {} of memory{}, {} in one allocation, {} local\n", format_size(device.total_memory),
              listed.free_memory ? fmt::format(" ({} free)", format_size(*listed.free_memory)) : "",
              format_size(device.max_allocation), format_size(device.local_memory));
+  fmt::print("  {}\n", describe(stored_tuning(listed.device)));
   if (const std::vector<Device> parts = listed.device.sub_devices(); !parts.empty()) {
     fmt::print("  sub-devices {} to {}\n", parts.front().id(), parts.back().id());
   }

@@ -2,6 +2,8 @@
 
 #include <chrono>
 #include <csignal>
+#include <cstdio>
+#include <cstdlib>
 
 namespace stoker::cli {
 namespace {
@@ -12,6 +14,15 @@ sigset_t stop_signals() {
   sigaddset(&signals, SIGINT);
   sigaddset(&signals, SIGTERM);
   return signals;
+}
+
+[[noreturn]] void end_process(const std::function<void()>& give_up) {
+  try {
+    give_up();
+  } catch (const std::exception& error) {
+    static_cast<void>(std::fprintf(stderr, "stoker: %s\n", error.what()));
+  }
+  std::_Exit(EXIT_FAILURE);
 }
 
 }  // namespace
@@ -28,7 +39,7 @@ Interrupt::Interrupt(std::function<void()> give_up) {
         const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
         while (!ended.stop_requested() && std::chrono::steady_clock::now() < deadline)
           is_signalled();
-        if (!ended.stop_requested()) give_up();
+        if (!ended.stop_requested()) end_process(give_up);
       });
 }
 

@@ -12,7 +12,8 @@ namespace stoker::cli {
 class Interrupt {
  public:
   /// `give_up` runs on another thread if this object still exists two seconds after a request, as
-  /// it does during a long kernel.
+  /// it does during a long kernel, which cannot be stopped. The process then ends as a failure,
+  /// with what `give_up` throws as the cause.
   explicit Interrupt(std::function<void()> give_up);
   Interrupt(const Interrupt&) = delete;
   Interrupt& operator=(const Interrupt&) = delete;

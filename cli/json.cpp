@@ -12,6 +12,8 @@ void print_value(const Json& value) {
   fmt::print("{}\n", value.dump(2, ' ', false, Json::error_handler_t::replace));
 }
 
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
 Json json_of(const Extent& extent) {
   return extent ? Json::array({extent[0], extent[1], extent[2]}) : Json();
 }
@@ -45,6 +47,7 @@ Json json_of(const ListedDevice& listed) {
           {"float64", device.float64},
           {"unified_memory", device.unified_memory},
           {"emulated", device.emulated},
+          {"tuned", !stored_tuning(listed.device).settings.empty()},
           {"sub_devices", sub_devices}};
 }
 
@@ -52,7 +55,7 @@ Json json_of(const CheckedResult& result) {
   return {{"op", result.operation},
           {"dtype", "float32"},
           {"shape", result.shape},
-          {"path", result.path.empty() ? Json() : Json(result.path)},
+          {"path", text_or_null(result.path)},
           {"device_us", result.seconds * 1e6},
           {"rate", result.rate},
           {"unit", result.unit},
@@ -86,6 +89,19 @@ Json json_of(const triton::Parameter& parameter) {
           {"multiple_of", parameter.multiple_of}};
 }
 
+Json json_of(const Setting& setting) {
+  return {{"name", setting.name}, {"value", setting.value}, {"default", setting.default_value}};
+}
+
+Json json_of(const TuneStep::Candidate& candidate) {
+  const bool timed = candidate.fault.empty();
+  return {{"name", candidate.name},
+          {"speedup", timed ? Json(candidate.speedup) : Json()},
+          {"noise", timed ? Json(candidate.noise) : Json()},
+          {"fault", text_or_null(candidate.fault)}};
+}
+
+Json json_of(const TuneStep& step);
 Json json_of(const InspectedKernel& kernel);
 Json json_of(const triton::Variant& variant);
 
@@ -94,6 +110,16 @@ Json json_of(const std::vector<Item>& items) {
   Json list = Json::array();
   for (const Item& item : items) list.push_back(json_of(item));
   return list;
+}
+
+Json json_of(const TuneStep& step) {
+  return {{"name", step.name},
+          {"outcome", name_of(step.outcome)},
+          {"reason", text_or_null(step.reason)},
+          {"speedup", step.speedup},
+          {"shapes", step.shapes},
+          {"candidates", json_of(step.candidates)},
+          {"settings", json_of(step.settings)}};
 }
 
 Json json_of(const InspectedKernel& kernel) {
@@ -177,6 +203,16 @@ void print_json(const Device& device, std::string_view operation, const SavedArr
 void print_json(const std::vector<InspectedKernel>& kernels) { print_value(json_of(kernels)); }
 
 void print_json(const std::vector<triton::Variant>& variants) { print_value(json_of(variants)); }
+
+void print_json(const Device& device, const StoredTuning& stored, const TuneReport& report) {
+  print_value({{"device", device.id()},
+               {"name", device.properties().name},
+               {"path", text_or_null(stored.path.string())},
+               {"settings", json_of(stored.settings)},
+               {"why_ignored", text_or_null(stored.why_ignored)},
+               {"steps", json_of(report.steps)},
+               {"interrupted", report.interrupted}});
+}
 
 void print_json(const ProbeResult& result, std::size_t size, double error) {
   Json value = json_of(result);

@@ -57,6 +57,7 @@ void print_json(const Device& device, std::string_view operation, const SavedArr
 void print_json(const std::vector<InspectedKernel>& kernels);
 void print_json(const std::vector<triton::Variant>& variants);
 void print_json(const RunResult& result);
+void print_json(const Device& device, const StoredTuning& stored, const TuneReport& report);
 /// Of `stoker probe`, with its product's size and error.
 void print_json(const ProbeResult& result, std::size_t size, double error);
 

@@ -154,6 +154,7 @@ class CommandLine {
     add_probe();
     add_bench();
     add_compare();
+    add_tune();
     add_ze();
   }
 
@@ -319,6 +320,19 @@ class CommandLine {
     command.add_flag("--force", compare_.force, "Allow runs of different devices or cache modes");
   }
 
+  void add_tune() {
+    CLI::App& command = add_command(
+        "tune", "Search for the kernel parameters that suit a device, and store them",
+        "  stoker tune\n  stoker tune matmul softmax --device opencl:1\n  stoker tune --show",
+        [this] { tune_command(common_, tune_); });
+    CLI::Option* names =
+        add_words(command, "OP", tune_.operations,
+                  "Such as add, sum, softmax, transpose or matmul; the default is all");
+    CLI::Option* show =
+        command.add_flag("--show", tune_.show, "Only list what is stored")->excludes(names);
+    command.add_flag("--reset", tune_.reset, "Only remove what is stored")->excludes(names, show);
+  }
+
   void add_ze() {
     CLI::App& command =
         *app_.add_subcommand("ze", "Run a Level Zero program with our driver over OpenCL added");
@@ -340,6 +354,7 @@ class CommandLine {
   std::vector<std::string> program_;
   BenchOptions bench_;
   CompareOptions compare_;
+  TuneCommandOptions tune_;
 };
 
 }  // namespace

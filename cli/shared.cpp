@@ -1,5 +1,6 @@
 #include "shared.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace stoker::cli {
@@ -27,6 +28,16 @@ Output::Output(std::filesystem::path path) : path_(std::move(path)), file_(path_
 void Output::write(const Array& array) {
   if (!file_) file_.emplace(path_);
   file_->write(array);
+}
+
+std::string describe(const StoredTuning& stored) {
+  if (!stored.why_ignored.empty())
+    return fmt::format("not tuned: {}; run `stoker tune` again", stored.why_ignored);
+  if (stored.settings.empty()) return "not tuned";
+  const auto changed = std::ranges::count_if(
+      stored.settings, [](const Setting& one) { return one.value != one.default_value; });
+  return fmt::format("tuned: {} of {} parameters changed, in {}", changed, stored.settings.size(),
+                     stored.path.string());
 }
 
 std::string format_seconds(double seconds) {

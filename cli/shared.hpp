@@ -15,6 +15,7 @@
 #include "stoker/error.hpp"
 #include "stoker/npy.hpp"
 #include "stoker/triton.hpp"
+#include "stoker/tuning.hpp"
 
 namespace stoker::cli {
 
@@ -42,6 +43,9 @@ class Output {
   std::filesystem::path path_;
   std::optional<NpyOutput> file_;
 };
+
+/// One line on whether a device is tuned.
+std::string describe(const StoredTuning& stored);
 
 /// "12.3 us", "4.56 ms".
 std::string format_seconds(double seconds);

@@ -70,9 +70,11 @@ struct Results {
   std::string name{};    ///< The device's.
   std::string driver{};
   std::string stoker{};  ///< The version that measured.
-  std::string date{};    ///< UTC, in ISO 8601.
-  std::string cache{};   ///< "cold" or "warm".
-  double seconds = 0;    ///< The whole sweep's.
+  /// The parameters that `stoker tune` had changed, as "name=value, ...".
+  std::string tuning{};
+  std::string date{};   ///< UTC, in ISO 8601.
+  std::string cache{};  ///< "cold" or "warm".
+  double seconds = 0;   ///< The whole sweep's.
   /// It was stopped early, so rows may be missing or have fewer rounds.
   bool interrupted = false;
   std::vector<Limit> limits{};

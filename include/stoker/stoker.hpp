@@ -23,3 +23,4 @@
 #include "stoker/timestamps.hpp"
 #include "stoker/trace.hpp"
 #include "stoker/triton.hpp"
+#include "stoker/tuning.hpp"

@@ -8,3 +8,6 @@ target_compile_options(stoker_report PRIVATE -O0)
 file(GLOB sweeps CONFIGURE_DEPENDS sweep/*.cpp)
 stoker_add_layer(sweep ${sweeps})
 target_compile_definitions(stoker_sweep PRIVATE STOKER_VERSION="${PROJECT_VERSION}")
+
+file(GLOB searches CONFIGURE_DEPENDS tune/*.cpp)
+stoker_add_layer(tune ${searches})

@@ -58,11 +58,10 @@ std::size_t vector_width(const Device& device, DType type) {
   return std::bit_floor(floats) * sizeof(float) / std::max(size_of(type), sizeof(float));
 }
 
-std::size_t group_size(const Device& device) {
+std::size_t group_size(const Device& device, std::size_t wanted) {
   if (is_cpu(device)) return 1;
   const DeviceProperties& properties = device.properties();
-  return std::bit_floor(
-      std::min({std::size_t{256}, properties.max_group_size, properties.max_block[0]}));
+  return std::bit_floor(std::min({wanted, properties.max_group_size, properties.max_block[0]}));
 }
 
 std::int64_t start_index(const Buffer& buffer, DType type) {

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "ops/parameters.hpp"
 #include "runtime/position.hpp"
 #include "stoker/array.hpp"
 
@@ -45,7 +46,7 @@ inline bool is_cpu(const Device& device) { return device.properties().type == De
 std::size_t vector_width(const Device& device, DType type);
 
 /// The size of a group whose items are independent: 1 on a CPU, and elsewhere a power of two.
-std::size_t group_size(const Device& device);
+std::size_t group_size(const Device& device, std::size_t wanted = 256);
 
 /// What a kernel gets for a buffer. A plain `cl_mem` cannot start at any byte, so there it is the
 /// whole allocation, and the kernel adds start_index().

@@ -30,13 +30,6 @@ std::string_view environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-fs::path default_root() {
-  if (const fs::path chosen = environment("STOKER_CACHE_DIR"); !chosen.empty()) return chosen;
-  if (const fs::path xdg = environment("XDG_CACHE_HOME"); xdg.is_absolute()) return xdg / "stoker";
-  if (const fs::path home = environment("HOME"); !home.empty()) return home / ".cache" / "stoker";
-  return {};
-}
-
 std::size_t default_capacity() {
   const std::string_view text = environment("STOKER_CACHE_MIB");
   if (text.empty()) return 512 * mib;
@@ -77,12 +70,19 @@ Turn::~Turn() {
   close(descriptor_);
 }
 
+fs::path cache_root() {
+  if (const fs::path chosen = environment("STOKER_CACHE_DIR"); !chosen.empty()) return chosen;
+  if (const fs::path xdg = environment("XDG_CACHE_HOME"); xdg.is_absolute()) return xdg / "stoker";
+  if (const fs::path home = environment("HOME"); !home.empty()) return home / ".cache" / "stoker";
+  return {};
+}
+
 DiskCache::DiskCache(const fs::path& root, std::size_t capacity) : capacity_(capacity) {
   const fs::path folder = root / fmt::format("kernels-{}", geteuid());
   if (!root.empty() && capacity != 0 && make_private_folder(folder)) folder_ = folder;
 }
 
-DiskCache DiskCache::from_environment() { return {default_root(), default_capacity()}; }
+DiskCache DiskCache::from_environment() { return {cache_root(), default_capacity()}; }
 
 std::optional<std::string> DiskCache::read(const std::string& key) const {
   if (!is_enabled()) return std::nullopt;

@@ -7,6 +7,9 @@
 
 namespace stoker::runtime {
 
+/// By STOKER_CACHE_DIR, XDG_CACHE_HOME or HOME. Empty if none is set.
+std::filesystem::path cache_root();
+
 /// A process's turn to make an entry. Where it cannot be had, or not in a minute, the process goes
 /// on without it.
 class Turn {
@@ -30,7 +33,7 @@ class DiskCache {
   /// it is disabled unless that folder is this user's alone. A `capacity` of 0 disables it too.
   DiskCache(const std::filesystem::path& root, std::size_t capacity);
 
-  /// By STOKER_CACHE_DIR, XDG_CACHE_HOME or HOME, and STOKER_CACHE_MIB.
+  /// By cache_root() and STOKER_CACHE_MIB.
   static DiskCache from_environment();
 
   bool is_enabled() const { return !folder_.empty(); }

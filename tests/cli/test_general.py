@@ -5,7 +5,7 @@ import re
 import pytest
 
 
-@pytest.mark.parametrize("command", ["devices", "check", "apply", "inspect", "run", "ze"])
+@pytest.mark.parametrize("command", ["devices", "check", "apply", "inspect", "run", "tune", "ze"])
 def test_help_has_examples(stoker, command):
     assert command in stoker("--help").stdout
     assert f"Examples:\n  stoker {command}" in stoker(command, "--help").stdout

@@ -195,6 +195,10 @@ Comparison compare(const Results& old_run, const Results& new_run, const Compare
     bad_input("compare: the threshold is {}; give 0 or more", options.threshold);
   Comparison comparison;
   const auto note = [&](std::string text) { comparison.notes.push_back(std::move(text)); };
+  if (old_run.tuning != new_run.tuning) {
+    const auto words = [](const Results& run) { return run.tuning.empty() ? "none" : run.tuning; };
+    note(fmt::format("The tuning was {}, and is now {}.", words(old_run), words(new_run)));
+  }
   if (setting_of(old_run) != setting_of(new_run)) {
     const std::string both = fmt::format("old run is of {}, and the new one of {}",
                                          setting_of(old_run), setting_of(new_run));

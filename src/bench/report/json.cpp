@@ -86,19 +86,13 @@ void check_version(const JsonValue& root) {
 }  // namespace
 
 std::string to_json(const Results& results) {
-  Json root{{"version", json_version},
-            {"device", results.device},
-            {"name", results.name},
-            {"driver", results.driver},
-            {"stoker", results.stoker},
-            {"date", results.date},
-            {"cache", results.cache},
-            {"seconds", results.seconds},
-            {"interrupted", results.interrupted},
-            {"notes", remarks_on(results)},
-            {"limits", Json::array()},
-            {"controls", Json::array()},
-            {"rows", Json::array()}};
+  Json root{{"version", json_version},      {"device", results.device},
+            {"name", results.name},         {"driver", results.driver},
+            {"stoker", results.stoker},     {"tuning", stored(results.tuning)},
+            {"date", results.date},         {"cache", results.cache},
+            {"seconds", results.seconds},   {"interrupted", results.interrupted},
+            {"notes", remarks_on(results)}, {"limits", Json::array()},
+            {"controls", Json::array()},    {"rows", Json::array()}};
   for (const Limit& limit : results.limits)
     root["limits"].push_back({{"name", limit.name}, {"rate", limit.rate}, {"unit", limit.unit}});
   for (const Control& control : results.controls)
@@ -114,6 +108,7 @@ Results load_results(const std::filesystem::path& path) {
                   .name = root.text_or_empty("name"),
                   .driver = root.text_or_empty("driver"),
                   .stoker = root.text_or_empty("stoker"),
+                  .tuning = root.text_or_empty("tuning"),
                   .date = root.text_or_empty("date"),
                   .cache = root.text_or_empty("cache"),
                   .interrupted = root.flag_or_false("interrupted")};

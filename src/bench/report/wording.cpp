@@ -51,6 +51,7 @@ std::vector<std::string> remarks_on(const Results& results) {
   remark("thinned out to finish in time; name their shapes, or lift the time limit, to get them.",
          has(Status::thinned));
   remark("measured while the device was throttled.", std::mem_fn(&Row::throttled));
+  if (!results.tuning.empty()) remarks.push_back("Tuned: " + results.tuning + ".");
   if (results.interrupted) remarks.emplace_back("Interrupted: these are the rows done so far.");
   return remarks;
 }

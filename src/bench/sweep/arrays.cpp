@@ -51,6 +51,10 @@ Array random_array(const Device& device, const ArraySpec& spec, std::uint64_t se
 
 }  // namespace
 
+std::string shape_text(const Shape& shape) {
+  return join(shape, "x", [](std::size_t size) { return std::to_string(size); });
+}
+
 double count_of(const Shape& shape) {
   double count = 1;
   for (const std::size_t size : shape) count *= static_cast<double>(size);

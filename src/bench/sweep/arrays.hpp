@@ -8,6 +8,9 @@
 
 namespace stoker::bench {
 
+/// "4096x64".
+std::string shape_text(const Shape& shape);
+
 /// In floating point, since a shape that someone typed may overflow any integer.
 double count_of(const Shape& shape);
 double bytes_of(const ArraySpec& spec);
@@ -19,8 +22,5 @@ double room_on(const Device& device);
 
 /// Why the arrays and their copies on the host cannot be held. Empty if they can.
 std::string why_too_large(const Device& device, const Problem& problem);
-
-/// The same values on every call.
-std::vector<Array> make_inputs(const Device& device, const Problem& problem);
 
 }  // namespace stoker::bench

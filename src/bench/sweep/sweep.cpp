@@ -11,8 +11,8 @@
 #include "bench/sweep/arrays.hpp"
 #include "bench/sweep/limits.hpp"
 #include "bench/sweep/trial.hpp"
+#include "ops/tuning_file.hpp"
 #include "support/error.hpp"
-#include "support/text.hpp"
 
 namespace stoker::bench {
 namespace {
@@ -34,10 +34,6 @@ struct Step {
   std::size_t rows_done = 0;
   double round_seconds = 0;  // What another round would take.
 };
-
-std::string shape_text(const Shape& shape) {
-  return join(shape, "x", [](std::size_t size) { return std::to_string(size); });
-}
 
 std::vector<Step> steps_of(const Device& device, const std::vector<Sweep>& sweeps) {
   std::vector<Step> steps;
@@ -105,6 +101,7 @@ class Runner {
                  .name = device.properties().name,
                  .driver = device.properties().driver_version,
                  .stoker = STOKER_VERSION,
+                 .tuning = to_string(ops::changed_settings(device, ops::values_in_use(device))),
                  .date = date_now(),
                  .cache = options.cache == Cache::cold ? "cold" : "warm"} {
     for (const Step& step : steps_) meter_.want_peak(step.sweep->dtype, step.problem.rate_in_flops);

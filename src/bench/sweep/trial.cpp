@@ -16,6 +16,12 @@ constexpr double long_run_us = 200'000;
 
 }  // namespace
 
+std::string why_wrong(double error, double tolerance) {
+  if (error <= tolerance) return "";
+  if (std::isnan(error)) return "the result holds NaN, or was not all written";
+  return fmt::format("the error is {:.1e}, over the limit of {:.1e}", error, tolerance);
+}
+
 void Tally::add_round(const Timing& timing) {
   row.rounds_us.push_back(microseconds_of(timing.device.median));
   row.device_us = Rounds(row.rounds_us).time();
@@ -44,22 +50,31 @@ Timing Trial::measure(Timer& timer, const Contender& contender, Row& row) {
   if (row.device_us > long_run_us) options.max_samples = 0;
   timer.set_options(options);
   if (row.rounds_us.empty()) return measure_first(timer, contender, row);
-  return timer.measure([&] { contender.run(inputs_, out_); });
+  return timer.measure([&] { run(contender); });
 }
 
-Timing Trial::measure_first(Timer& timer, const Contender& contender, Row& row) {
+void Trial::prepare_check() {
   if (host_inputs_.empty()) host_inputs_ = std::vector<HostArray>(inputs_.begin(), inputs_.end());
   // What another contender wrote must not pass for this one's result.
   fill(out_, is_float(out_.dtype()) ? Scalar(NAN) : Scalar(true));
+}
+
+Check Trial::check(const Contender& contender) {
+  prepare_check();
+  run(contender);
+  return problem_.check(host_inputs_, HostArray(out_));
+}
+
+Timing Trial::measure_first(Timer& timer, const Contender& contender, Row& row) {
+  prepare_check();
   HostArray result(out_);
-  const auto run = [&] { contender.run(inputs_, out_); };
   const auto round_trip = [&, queue = device_.queue()] {
     for (std::size_t i = 0; i < inputs_.size(); ++i)
       queue.write(inputs_[i].buffer(), host_inputs_[i].bytes());
-    run();
+    run(contender);
     out_.copy_bytes_to(result.bytes());
   };
-  Timing timing = timer.measure({.run = run, .round_trip = round_trip});
+  Timing timing = timer.measure({.run = [&] { run(contender); }, .round_trip = round_trip});
   const Check check = problem_.check(host_inputs_, result);
 
   row.round_trip_us = microseconds_of(timing.round_trip.median);
@@ -70,11 +85,8 @@ Timing Trial::measure_first(Timer& timer, const Contender& contender, Row& row) 
   row.error = check.error;
   row.tolerance = contender.tolerance.value_or(check.tolerance);
   row.check = check.method;
-  if (row.error <= row.tolerance) return timing;
-  row.status = Status::failed;
-  row.reason = std::isnan(row.error) ? "the result holds NaN, or was not all written"
-                                     : fmt::format("the error is {:.1e}, over the limit of {:.1e}",
-                                                   row.error, row.tolerance);
+  row.reason = why_wrong(row.error, row.tolerance);
+  if (!row.reason.empty()) row.status = Status::failed;
   return timing;
 }
 

@@ -84,7 +84,7 @@ const TypedProgram::Plan& TypedProgram::plan_for(const Call& call, const Layout&
     const char* const file = variant.gathered ? "elementwise/gathered.cl" : "elementwise/rows.cl";
     const Kernel built = build_builtin(device_, file, variant.macros(), source).kernel();
     const std::size_t group =
-        std::min(group_size(device_), std::bit_floor(built.properties().max_group_size));
+        std::min(variant.group, std::bit_floor(built.properties().max_group_size));
     return Plan{built, variant, group};
   });
 }
@@ -113,7 +113,7 @@ void TypedProgram::launch(const Call& call, std::span<const Operand> operands,
   arguments.reserve(1 + outputs.size() + arrays.size() + scalars.size());
   const Plan* plan = nullptr;
   std::size_t groups = 0;
-  if (is_plain(operands, outputs)) {
+  if (is_plain(operands, outputs) && !TrialValues::are_in_use()) {
     plan = &plain_plan_.get({}, [&] { return plan_for(call, layout_of(operands, outputs)); });
     arguments.emplace_back(std::uint64_t{outputs[0].size()});
     groups = divide_up(outputs[0].size(), plan->variant.share * plan->group);

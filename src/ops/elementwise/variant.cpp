@@ -13,8 +13,6 @@
 namespace stoker::ops {
 namespace {
 
-/// Enough that starting a work item costs nothing beside it, and few enough to keep cores even.
-constexpr std::size_t cpu_share = 16384;
 constexpr std::size_t cache_line = 64;
 
 /// Whether an output would leave the cache before anything could read it there.
@@ -25,7 +23,8 @@ bool outgrows_cache(const Layout& layout, std::size_t output, const Device& devi
     if (index != output && layout.array(index).buffer().overlaps(written)) return false;
     bytes += layout.array(index).buffer().size();
   }
-  return bytes > std::max(device.properties().cache_size, always_cached_bytes);
+  const std::size_t percent = tuned(device, "elementwise.stream_percent");
+  return bytes > std::max(device.properties().cache_size * percent / 100, always_cached_bytes);
 }
 
 std::size_t choose_width(const Layout& layout, DType widest, const Device& device) {
@@ -141,7 +140,8 @@ Variant choose_variant(const Layout& layout, std::size_t outputs, DType widest,
                   .tiled = tiled,
                   .rank = layout.rank(),
                   .width = width,
-                  .share = cpu ? cpu_share : width};
+                  .share = cpu ? tuned(device, "elementwise.share") : width,
+                  .group = group_size(device, tuned(device, "elementwise.group"))};
   for (std::size_t index = 0; index < layout.array_count(); ++index) {
     const Access access = cpu ? cpu_access(layout, index, index < outputs, device)
                               : gpu_access(layout, index, variant);

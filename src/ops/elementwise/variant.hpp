@@ -31,6 +31,7 @@ struct Variant {
   std::size_t rank = 1;
   std::size_t width = 1;
   std::size_t share = 1;  ///< Elements for each work item, a multiple of the width.
+  std::size_t group = 1;  ///< Work items, unless the kernel allows fewer.
   /// An Access for each output and then each input.
   std::string accesses{};
   /// A DType for each output.

@@ -10,19 +10,6 @@
 namespace stoker::ops {
 namespace {
 
-constexpr std::size_t tile_vectors = 2;
-constexpr std::size_t most_depth = 512;
-
-/// As many as the registers hold: AVX-512 and NEON have 32, and AVX2 and SSE have 16.
-std::size_t tile_rows(const Device& device) {
-#ifdef __aarch64__
-  constexpr bool is_arm = true;
-#else
-  constexpr bool is_arm = false;
-#endif
-  return is_arm || device.properties().vector_width >= 16 ? 12 : 6;
-}
-
 /// A block of C, in tiles.
 struct Block {
   std::size_t down = 1;
@@ -63,11 +50,15 @@ Block choose_block(const MatmulProblem& p, Block tiles, Block most) {
 /// The sizes that depend only on the device and the type of the sums.
 struct Panels {
   Panels(const Device& device, DType sum)
-      : width(vector_width(device, sum)), rows(tile_rows(device)), columns(tile_vectors * width) {
+      : width(vector_width(device, sum)),
+        vectors(tuned(device, "matmul.tile_vectors")),
+        rows(tuned(device, "matmul.tile_sums") / vectors),
+        columns(vectors * width) {
     // PoCL gives the size of a core's L2 cache as its local memory. B takes half of it.
     const std::size_t room = std::min(device.properties().local_memory / 2, 512 * kib);
     const std::size_t panel_row = columns * size_of(sum);
-    depth = std::clamp(std::bit_floor(room / panel_row / 4), std::size_t{16}, most_depth);
+    depth = std::clamp(std::bit_floor(room / panel_row / 4), std::size_t{16},
+                       tuned(device, "matmul.depth"));
     count = std::max<std::size_t>(room / panel_row / depth, 1);
   }
 
@@ -75,11 +66,12 @@ struct Panels {
   std::size_t kept_down() const { return std::max<std::size_t>(depth * 3 / 4 / rows, 1); }
 
   std::vector<Macro> macros(bool in_c, bool prepared) const {
-    return {{"WIDTH", width},  {"ROWS", rows}, {"VECTORS", tile_vectors},  {"DEPTH", depth},
+    return {{"WIDTH", width},  {"ROWS", rows}, {"VECTORS", vectors},       {"DEPTH", depth},
             {"PANELS", count}, {"IN_C", in_c}, {"KEPT_DOWN", kept_down()}, {"PREPARED", prepared}};
   }
 
   std::size_t width;
+  std::size_t vectors;
   std::size_t rows;
   std::size_t columns;
   std::size_t depth;

@@ -20,8 +20,8 @@ struct Tiling {
   std::size_t down = 0;
   std::size_t across = 0;
   std::size_t depth = 0;
-  /// Its speed on a full device, where the best has 1.
-  double speed = 0;
+  /// On a full device, where the best has 100. With 0 it is not used.
+  ParameterId speed;
 
   std::size_t sums() const { return down * across * tile_lanes * tile_lanes; }
   std::size_t items() const { return size * size / sums(); }
@@ -30,13 +30,16 @@ struct Tiling {
   }
 };
 
-/// The speeds are an H100's.
-constexpr std::array<Tiling, 4> tilings{{
-    {128, 4, 2, 8, 1},
-    {128, 2, 2, 8, 0.9},
-    {64, 2, 1, 16, 0.8},
-    {32, 1, 1, 16, 0.57},
-}};
+constexpr auto tilings = std::to_array<Tiling>({
+    {128, 4, 2, 8, "matmul.speed.128_16x8_8"},
+    {128, 4, 2, 16, "matmul.speed.128_16x8_16"},
+    {128, 2, 2, 8, "matmul.speed.128_8x8_8"},
+    {128, 2, 2, 16, "matmul.speed.128_8x8_16"},
+    {64, 2, 2, 8, "matmul.speed.64_8x8_8"},
+    {64, 2, 1, 16, "matmul.speed.64_8x4_16"},
+    {64, 1, 1, 16, "matmul.speed.64_4x4_16"},
+    {32, 1, 1, 16, "matmul.speed.32_4x4_16"},
+});
 
 bool fits_device(const Tiling& tiling, const MatmulProblem& p) {
   const DeviceProperties& properties = p.device.properties();
@@ -56,11 +59,13 @@ const Tiling* choose_tiling(const MatmulProblem& p) {
   const std::size_t units = std::max(p.device.properties().compute_units, 1U);
   const auto cost = [&](const Tiling& tiling) {
     const std::size_t items = divide_up(tiling.count(p), units) * tiling.items();
-    return static_cast<double>(std::max(items, busy_items) * tiling.sums()) / tiling.speed;
+    return static_cast<double>(std::max(items, busy_items) * tiling.sums()) /
+           static_cast<double>(tuned(p.device, tiling.speed));
   };
   const Tiling* best = nullptr;
   for (const Tiling& tiling : tilings) {
-    if (fits_device(tiling, p) && (best == nullptr || cost(tiling) < cost(*best))) best = &tiling;
+    if (tuned(p.device, tiling.speed) == 0 || !fits_device(tiling, p)) continue;
+    if (best == nullptr || cost(tiling) < cost(*best)) best = &tiling;
   }
   return best;
 }

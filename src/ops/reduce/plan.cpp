@@ -187,7 +187,7 @@ std::vector<std::int64_t> layout_words(std::span<const Array* const> inputs, con
 ReductionPlan::ReductionPlan(const Device& device, std::span<const Array* const> inputs,
                              const Shape& shape, AxisSet reduced, DType widest,
                              const ReductionTraits& traits)
-    : group(group_size(device)) {
+    : group(group_size(device, tuned(device, "reduce.group"))) {
   // The input with the most bytes sets the order.
   const auto bytes = [](const Array* input) { return input->buffer().size(); };
   const std::size_t main = std::ranges::max_element(inputs, {}, bytes) - inputs.begin();

@@ -16,8 +16,6 @@
 namespace stoker::ops {
 namespace {
 
-/// What a GPU's work item holds in registers.
-constexpr std::size_t held_bytes = 128;
 /// The most groups that every device with clusters can put in one.
 constexpr std::size_t largest_cluster = 8;
 /// The elements that a CPU's work item takes: a segment, or that many in short rows.
@@ -110,7 +108,7 @@ class Softmax {
     const std::size_t largest =
         std::bit_floor(std::min({group_limit, properties_.max_block[0],
                                  properties_.local_memory / (2 * element), std::size_t{1024}}));
-    const std::size_t usual = std::min(group_size(device_), largest);
+    const std::size_t usual = std::min(tuned(device_, "softmax.group"), largest);
 
     TeamPlan plan{.width = vector_width(device_, dtype_) * element / size_of(storage_)};
     if (length % plan.width != 0 || !layout_.is_aligned(0, plan.width) ||
@@ -121,7 +119,7 @@ class Softmax {
       if (dense_ && length >= 2048 && cluster_for((length + 32) * element) == 1) plan.skew = 32;
     }
     const std::size_t spare = plan.skew - 1;
-    const std::size_t most_pieces = held_bytes / element / plan.width;
+    const std::size_t most_pieces = tuned(device_, "softmax.held_bytes") / element / plan.width;
     plan.split = length > (largest * most_pieces - spare) * plan.width * most_groups();
     if (!plan.split) plan.cluster = cluster_for((length + spare) * element);
     const std::size_t vectors = divide_up(length, plan.width * plan.cluster) + spare;

@@ -57,15 +57,18 @@ std::optional<TransposingCopy> TransposingCopy::plan(const Array& to, const Arra
   return copy;
 }
 
-TransposingCopy::Tile TransposingCopy::gpu_tile(const Device& device) const {
+TransposingCopy::Tile TransposingCopy::gpu_tile(const Device& device, std::size_t group) const {
   const std::size_t element = size_of(to_.dtype());
   // In place an item holds two tiles. Either way it has enough loads in flight to fill the bus.
-  for (std::size_t turns = in_place_ || element == 8 ? 8 : 16;; turns /= 2) {
-    const Tile tile = staged_tile(group_size(device), turns);
+  const std::size_t most_turns = tuned(device, "transpose.turns");
+  // CUDA has more local memory, but a kernel can declare only 48 KiB, less what the compiler takes.
+  const std::size_t room = std::min(device.properties().local_memory, 40 * kib);
+  for (std::size_t turns = most_turns / (in_place_ || element == 8 ? 2 : 1);; turns /= 2) {
+    const Tile tile = staged_tile(group, turns);
     // It mirrors PITCH in the kernel.
     const std::size_t pitch = tile.y + divide_up(32, tile.x);
     const std::size_t bytes = (tile.x + tile.skew) * pitch * element;
-    if (turns == 1 || bytes <= device.properties().local_memory) return tile;
+    if (turns == 1 || bytes <= room) return tile;
   }
 }
 
@@ -84,12 +87,12 @@ TransposingCopy::Tile TransposingCopy::staged_tile(std::size_t group, std::size_
   return {elements / y, y, skewed ? sector : 0};
 }
 
-TransposingCopy::Tile TransposingCopy::cpu_tile() const {
+TransposingCopy::Tile TransposingCopy::cpu_tile(const Device& device) const {
   constexpr std::size_t thin = 16;
   if (in_place_) return {64, 64};
   if (layout_.length() < thin) return {thin, 1024};
   if (layout_.shape()[y_axis_] < thin) return {1024, thin};
-  return {64, 1024};
+  return {tuned(device, "transpose.tile_x"), tuned(device, "transpose.tile_y")};
 }
 
 void TransposingCopy::run(const Queue& queue) const {
@@ -97,8 +100,8 @@ void TransposingCopy::run(const Queue& queue) const {
   const Device device = queue.device();
   const std::size_t element = size_of(to_.dtype());
   const bool cpu = is_cpu(device);
-  const std::size_t group = group_size(device);
-  const Tile tile = cpu ? cpu_tile() : gpu_tile(device);
+  const std::size_t group = group_size(device, tuned(device, "transpose.group"));
+  const Tile tile = cpu ? cpu_tile(device) : gpu_tile(device, group);
   const std::size_t width = std::min<std::size_t>(line_bytes / element, 16);
   const bool dense = layout_.step(0) == 1 && layout_.stride(1, y_axis_) == 1;
   const bool streaming = cpu && !in_place_ && width * element == line_bytes &&

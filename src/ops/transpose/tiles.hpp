@@ -27,10 +27,10 @@ class TransposingCopy {
   std::size_t x_axis() const { return layout_.rank() - 1; }
   bool swaps_pairs() const;
   /// The largest that the device's local memory holds.
-  Tile gpu_tile(const Device& device) const;
+  Tile gpu_tile(const Device& device, std::size_t group) const;
   /// One of which each item in a group moves about `turns` elements.
   Tile staged_tile(std::size_t group, std::size_t turns) const;
-  Tile cpu_tile() const;
+  Tile cpu_tile(const Device& device) const;
 
   const Array& to_;
   const Array& from_;
