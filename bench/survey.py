@@ -128,23 +128,31 @@ class Survey:
         if not is_right:
             raise AssertionError(f"a wrong result: {self.case}")
 
+    def peer_seconds(self, work: Callable[[], Any], calls: int) -> float:
+        taken = seconds(work, self.peer.wait, calls)
+        # OpenBLAS's threads go on spinning for a while, on the cores that Stoker needs next.
+        if not self.gpu and self.case.name in ("matmul", "layer"):
+            time.sleep(0.15)
+        return taken
+
     def time(self, session: Any) -> list[float]:
         """The seconds of the peer, C++ and Python, or nothing if the case is too short."""
         theirs, ours = self.peer.bind(self.case, self.theirs), self.in_python()
-        once = seconds(theirs, self.peer.wait, 1)
+        once = self.peer_seconds(theirs, 1)
         if not self.gpu and once < LEAST_CPU_SECONDS:
             return []
         calls = min(100, math.ceil(2e-3 / once))
         in_cpp = self.in_cpp(session)
         turns = [
             (
-                seconds(theirs, self.peer.wait, calls) if once < 0.1 else once,
+                self.peer_seconds(theirs, calls) if once < 0.1 else once,
                 in_cpp(calls),
                 seconds(ours, sk.synchronize, calls),
             )
             for _ in range(TURNS)
         ]
-        return [min(times) for times in zip(*turns, strict=True)]
+        best = [min(times) for times in zip(*turns, strict=True)]
+        return best if self.gpu or best[0] >= LEAST_CPU_SECONDS else []
 
     def time_commands(self) -> list[float]:
         """The seconds of a script of the peer's and of `stoker apply`, from files to a file."""

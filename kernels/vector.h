@@ -17,8 +17,9 @@
 // Helpers take arrays that stay in registers only once the call is gone.
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
-// It is only a hint, and PoCL would print a warning for each loop that it leaves.
+// PoCL prints a count of warnings, such as of loops that it does not unroll, to standard error.
 #ifdef __clang__
+#pragma clang diagnostic ignored "-Weverything"
 #pragma clang diagnostic ignored "-Wpass-failed"
 #endif
 // For loops whose unrolling would cost more time to compile than it saves.

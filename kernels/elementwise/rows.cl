@@ -87,16 +87,22 @@ kernel void elementwise(const Layout layout OUTPUT_PARAMETERS INPUT_PARAMETERS) 
       const long count = length - column;
       EVALUATE
     }
-#else
-    for (; left > 0 && column + WIDTH <= (long)length; left -= WIDTH, column += WIDTH) {
+#elif STEPS_BACK
+    for (; left > 0 && column < (long)length; left -= WIDTH, column += WIDTH) {
+      column = min(column, (long)length - WIDTH);
       const int count = WIDTH;
       EVALUATE
     }
-    if (WIDTH > 1 && left > 0 && column < (long)length) {
-      const int count = length - column;
-      EVALUATE
-      left -= WIDTH;
-    }
+#else
+  for (; left > 0 && column + WIDTH <= (long)length; left -= WIDTH, column += WIDTH) {
+    const int count = WIDTH;
+    EVALUATE
+  }
+  if (WIDTH > 1 && left > 0 && column < (long)length) {
+    const int count = length - column;
+    EVALUATE
+    left -= WIDTH;
+  }
 #endif
     if (RANK == 1) break;
   }

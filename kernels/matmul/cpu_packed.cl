@@ -5,8 +5,8 @@
 // The sums so far wait in C if IN_C. Where C cannot hold them or is yet to be read, they wait in
 // local memory, which has room for KEPT_DOWN tiles down a block.
 //
-// Other macros: those of product.h, WIDTH, ROWS, VECTORS, DEPTH, PREPARED, and PANELS, the most
-// tiles across a block.
+// Other macros: those of product.h, WIDTH, ROWS, VECTORS, DEPTH, PREPARED; PANELS, the most
+// tiles across a block; and A_TURNED and B_TURNED, for an operand that is stored by columns.
 
 #include "matmul/product.h"
 
@@ -16,13 +16,27 @@
 // A line of padding keeps the rows in different sets of the cache.
 #define A_PITCH (DEPTH + LINE)
 
-// Rows past the last one repeat it.
+// `rows` are left in A, and those past the last one repeat it.
 INLINE void gather_a(operand* packed, global const operand* a, Matrix layout, int rows, int depth) {
+#if A_TURNED
+  const int whole = rows >= max(ROWS, WIDTH) ? depth / WIDTH * WIDTH : 0;
+  ROLLED for (int k = 0; k < whole; k += WIDTH) {
+    UNROLL for (int next = 0; next < ROWS; next += WIDTH) {
+      const int top = min(next, max(ROWS - WIDTH, 0));
+      operands block[WIDTH];
+      LOAD_TURNED(operands, block, a + top + k * layout.column_stride, layout.column_stride);
+      UNROLL for (int r = next; r < min(top + WIDTH, ROWS); ++r) {
+        *(operands*)(packed + r * A_PITCH + k) = block[r - top];
+      }
+    }
+  }
+#else
   const int whole = layout.column_stride == 1 ? depth / WIDTH * WIDTH : 0;
   ROLLED for (int r = 0; r < ROWS; ++r) {
     global const operand* row = a + min(r, rows - 1) * layout.row_stride;
     for (int k = 0; k < whole; k += WIDTH) *(operands*)(packed + r * A_PITCH + k) = LOAD(row + k);
   }
+#endif
   ROLLED for (int k = whole; k < depth; ++k) {
     UNROLL for (int r = 0; r < ROWS; ++r) {
       packed[r * A_PITCH + k] = a[min(r, rows - 1) * layout.row_stride + k * layout.column_stride];
@@ -51,7 +65,8 @@ INLINE void multiply_tile(vector sum[ROWS][VECTORS], const real* a, PANEL_SPACE 
   // Written so that it runs at least once, which spares the compiler a second copy of the sums.
   long k = 0;
   ROLLED do {
-    PREFETCH(next + (k & (LINE - 1)) * next_stride + (k & -LINE));
+    PREFETCH(A_TURNED ? next + k * next_stride
+                      : next + (k & (LINE - 1)) * next_stride + (k & -LINE));
     UNROLL for (int r = 0; r < ROWS; ++r) {
       const vector factor = a[r * A_PITCH + k];
       UNROLL for (int v = 0; v < VECTORS; ++v) sum[r][v] += factor * b[k * VECTORS + v];
@@ -141,15 +156,19 @@ kernel GROUP_SIZE(1) void matmul_cpu_packed(PRODUCT_PARAMETERS, long block_rows,
 #endif
     for (long row = top; row < bottom; row += ROWS) {
       const int rows = min((long)ROWS, bottom - row);
-      pack_a(packed_a, a + element_at(p.a, batch, row, k), p.a, rows, depth);
+      pack_a(packed_a, a + element_at(p.a, batch, row, k), p.a, min(p.m - row, 64L), depth);
       for (int panel = 0; panel < panels; ++panel) {
         global result* tile = c + element_at(p.c, batch, row, left + panel * COLUMNS);
         global const operand* next =
-            a + element_at(p.a, batch, row + ROWS + panel * LINE % ROWS, k);
+            a + element_at(p.a, batch,
+                           row + ROWS +
+                               (A_TURNED ? (panel + 1) % 2 * (ROWS - 1) + panel / 2 * LINE
+                                         : panel * LINE % ROWS),
+                           k);
         vector sum[ROWS][VECTORS];
         if (IN_C || k + depth == p.k) prefetch_tile(tile, p.c.row_stride);
         multiply_tile(sum, packed_a, packed_b + panel * depth * VECTORS, depth, next,
-                      p.a.row_stride);
+                      A_TURNED ? p.a.column_stride : p.a.row_stride);
 #if IN_C
         add_tile(tile, p.c.row_stride, sum, rows, columns - panel * COLUMNS, k == 0);
 #else

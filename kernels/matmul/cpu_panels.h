@@ -1,5 +1,8 @@
 // The form in which the CPU matmul reads B: panels of COLUMNS columns and up to DEPTH rows.
-// They are in local memory, or with PREPARED in a buffer that holds all of B.
+// They are in local memory, or with PREPARED in a buffer that holds all of B. B_TURNED says that B
+// is stored by columns.
+
+#include "turn.h"
 
 #define COLUMNS (VECTORS * WIDTH)
 #if PREPARED
@@ -30,7 +33,16 @@ INLINE void pack_b(PANEL_SPACE real* packed, global const operand* b, Matrix lay
   // Zeros fill the last panel, since whatever was there could be slow subnormals.
   for (int first = whole * COLUMNS; first < divide_up(columns, COLUMNS) * COLUMNS; first += WIDTH) {
     PANEL_SPACE real* to = packed + first / COLUMNS * depth * COLUMNS + first % COLUMNS;
-    ROLLED for (int k = 0; k < depth; ++k) {
+    const int turned = B_TURNED && first + WIDTH <= columns ? depth / WIDTH * WIDTH : 0;
+    ROLLED for (int k = 0; k < turned; k += WIDTH) {
+      operands block[WIDTH];
+      LOAD_TURNED(operands, block, b + k + first * layout.column_stride, layout.column_stride);
+      UNROLL for (int i = 0; i < WIDTH; ++i) {
+        PREFETCH(b + k + (first + WIDTH + i) * layout.column_stride);
+        *(PANEL_SPACE vector*)(to + (k + i) * COLUMNS) = from_operands(block[i]);
+      }
+    }
+    ROLLED for (int k = turned; k < depth; ++k) {
       global const operand* from = b + k * layout.row_stride + first * layout.column_stride;
       *(PANEL_SPACE vector*)(to + k * COLUMNS) =
           load_operands(from, layout.column_stride, columns - first);

@@ -32,13 +32,17 @@ kernel void scatter_in_order(const Scatter s, const Bounds bounds, global Output
   const long columns = min(s.share, s.inner - column);
   target += s.target_start + outer * bounds.size * s.inner + column;
   values += s.values_start + (outer * s.count * s.inner + column) * s.values_step;
-  for (long i = 0; i < s.count; ++i, values += s.inner * s.values_step) {
+  bool in_range = true;
+  for (long i = 0; s.inner == 1 && i < s.count; ++i) {
+    const long index = wrapped_index(indices[s.indices_start + i], bounds);
+    in_range &= index != bounds.size;
+    if (index != bounds.size) add_to(target + index, term_of_input(values[i * s.values_step]));
+  }
+  for (long i = 0; !in_range && i < s.count; ++i)
+    checked_index(indices[s.indices_start + i], bounds, faults);
+  for (long i = 0; s.inner != 1 && i < s.count; ++i, values += s.inner * s.values_step) {
     const long index = checked_index(indices[s.indices_start + i], bounds, faults);
     if (index == bounds.size) continue;
-    if (s.inner == 1) {
-      add_to(target + index, term_of_input(*values));
-      continue;
-    }
     for (long j = 0; j < columns; ++j) {
       add_to(target + index * s.inner + j, term_of_input(values[j * s.values_step]));
     }

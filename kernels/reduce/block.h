@@ -59,7 +59,7 @@ INLINE State reduce_block(const Layout* layout, const long* start, long column, 
 #if KIND == SQUARES || KIND == MOMENTS
       value -= centre;
 #endif
-      if (IS_SUM || KIND == PRODUCT) value = counts ? value : nothing;
+      if (KIND <= PRODUCT) value = counts ? value : nothing;
 #if KIND == SQUARES
       value *= value;
 #elif KIND == MOMENTS

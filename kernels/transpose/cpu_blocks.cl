@@ -5,20 +5,9 @@
 
 #include "transpose/tile.h"
 
-typedef VECTOR(REAL) vector;
+#include "turn.h"
 
-// Each round moves one bit of the lane's number into the row's.
-INLINE void load_turned(vector* block, global const element* from, long stride) {
-  UNROLL for (int i = 0; i < WIDTH; ++i) block[i] = LOAD(from + i * stride);
-  UNROLL for (int round = 1; round < WIDTH; round *= 2) {
-    vector next[WIDTH];
-    UNROLL for (int i = 0; i < WIDTH / 2; ++i) {
-      next[i] = (vector)(block[2 * i].even, block[2 * i + 1].even);
-      next[i + WIDTH / 2] = (vector)(block[2 * i].odd, block[2 * i + 1].odd);
-    }
-    UNROLL for (int i = 0; i < WIDTH; ++i) block[i] = next[i];
-  }
-}
+typedef VECTOR(REAL) vector;
 
 INLINE void store_block(global element* to, long stride, const vector* block) {
   UNROLL for (int i = 0; i < WIDTH; ++i) {
@@ -33,10 +22,10 @@ INLINE void store_block(global element* to, long stride, const vector* block) {
 INLINE void move_block(global element* to, global const element* from, Tile tile, int x, int y) {
   if (IN_PLACE && tile.x + x < tile.y + y) return;
   vector block[WIDTH];
-  load_turned(block, from + place(tile.from, x, y), tile.from.x_stride);
+  LOAD_TURNED(vector, block, from + place(tile.from, x, y), tile.from.x_stride);
   if (IN_PLACE) {
     vector mirrored[WIDTH];
-    load_turned(mirrored, to + place(tile.to, x, y), tile.to.y_stride);
+    LOAD_TURNED(vector, mirrored, to + place(tile.to, x, y), tile.to.y_stride);
     store_block(to + place(tile.from, x, y), tile.from.x_stride, mirrored);
   }
   store_block(to + place(tile.to, x, y), tile.to.y_stride, block);

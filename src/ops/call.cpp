@@ -1,11 +1,13 @@
 #include "ops/call.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 #include <vector>
 
 #include "ops/kernels.hpp"
 #include "ops/rows.hpp"
+#include "ops/shapes.hpp"
 #include "ops/types.hpp"
 #include "stoker/ops.hpp"
 #include "support/error.hpp"
@@ -102,6 +104,31 @@ Array Call::begin(const Shape& shape, DType dtype, bool direct) const {
   Array result = out() && direct ? out() : empty(queue_, shape, dtype);
   queue_waits();
   return result;
+}
+
+Array Call::new_result(std::span<const Operand> operands, std::size_t least, const Shape& shape,
+                       DType dtype) const {
+  Array result = empty(queue_, shape, dtype);
+  std::optional<Shape> order;
+  for (const Operand& operand : operands) {
+    const Array* const x = operand.array();
+    if (x == nullptr || x->size() < least) continue;
+    if (x->is_contiguous() || result.size() == 0) return result;
+    const Strides strides = broadcast_strides(x->shape(), x->strides(), shape.size());
+    Shape own;
+    for (const std::size_t axis : storage_order(strides)) {
+      if (shape[axis] != 1 && strides[axis] == 0) return result;
+      if (shape[axis] != 1) own.push_back(axis);
+    }
+    if (order.value_or(own) != own) return result;
+    order = own;
+  }
+  if (!order || std::ranges::is_sorted(*order)) return result;
+  Strides strides = result.strides();
+  std::size_t stride = result.size();
+  for (const std::size_t axis : *order)
+    strides[axis] = static_cast<std::ptrdiff_t>(stride /= shape[axis]);
+  return {result.buffer(), dtype, shape, strides};
 }
 
 Array Call::copy_to_output(const Array& result) const {

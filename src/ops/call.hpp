@@ -40,6 +40,11 @@ class Call {
     return result;
   }
 
+  /// A new array. As in NumPy, its axes are stored in the order of the operands of `least` elements
+  /// or more, if they agree, so that nothing is transposed.
+  Array new_result(std::span<const Operand> operands, std::size_t least, const Shape& shape,
+                   DType dtype) const;
+
  private:
   Array begin(const Shape& shape, DType dtype, bool direct) const;
   Array copy_to_output(const Array& result) const;

@@ -14,11 +14,14 @@ DEVICES = os.environ.get("STOKER_TEST_DEVICES", "").split(",")
 
 
 @pytest.fixture(scope="session", params=DEVICES, ids=lambda name: name or "best")
-def stoker(request):
+def stoker(request, tmp_path_factory):
     assert int(np.__version__.split(".")[0]) >= 2, "the rules under test are those of NumPy 2"
-    runner = Runner(request.param)
-    yield runner
-    runner.close()
+    printed = tmp_path_factory.mktemp("runner") / "stderr"
+    with printed.open("w") as stderr:
+        runner = Runner(request.param, stderr=stderr)
+        yield runner
+        runner.close()
+    assert printed.read_text() == "", "nothing that the library does may print"
 
 
 @pytest.fixture

@@ -54,11 +54,12 @@ def attribute_text(value):
 
 
 class Runner:
-    def __init__(self, device=None, program=BIN / "differential_runner"):
+    def __init__(self, device=None, program=BIN / "differential_runner", stderr=None):
         self.process = subprocess.Popen(
             [program],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=stderr,
             env={**os.environ, **({"STOKER_DEVICE": device} if device else {})},
         )
         self.owners = []

@@ -48,7 +48,8 @@ MacroValues elementwise_macros() {
 std::vector<sk::formats::TranslationUnit> builtin_units() {
   const std::string product = "BIAS_DTYPE=1 WIDENS=1 NARROWS=1 FINISHES=1 ACCUMULATES=1 BIASED=1 ";
   const std::string halves = product + "DTYPE=11 OPERAND_DTYPE=9 RESULT_DTYPE=10 ACTIVATION=2 ";
-  const std::string panels = "WIDTH=4 ROWS=6 VECTORS=2 DEPTH=64 PANELS=2 IN_C=0 KEPT_DOWN=8 ";
+  const std::string panels =
+      "WIDTH=4 ROWS=6 VECTORS=2 DEPTH=64 PANELS=2 IN_C=0 KEPT_DOWN=8 A_TURNED=1 B_TURNED=1 ";
   const std::string tiles = "REAL=uint RANK=3 Y_AXIS=1 TILE_X=64 TILE_Y=64 DENSE=1 ";
   const std::map<std::string, MacroValues> macros_by_file{
       {"bench/peak.cl", parse_macros("WIDTH=1 CHAINS=12 STEPS=2")},

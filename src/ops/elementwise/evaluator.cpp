@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
+#include <numeric>
 
 #include "ops/rows.hpp"
 #include "ops/shapes.hpp"
@@ -24,31 +26,10 @@ bool can_write_to(const Array& out, const Program& program, std::span<const Oper
          });
 }
 
-/// A new result. As in NumPy, its axes are stored in the order of the operands that are as large as
-/// it, if they agree, so that nothing is transposed.
 Array new_result(const Call& call, std::span<const Operand> operands, const Shape& shape,
                  DType dtype) {
-  Array result = empty(call.queue(), shape, dtype);
-  std::optional<Shape> order;
-  for (const Operand& operand : operands) {
-    const Array* const x = operand.array();
-    if (x == nullptr || x->size() != result.size()) continue;
-    if (x->is_contiguous() || x->size() == 0) return result;
-    const Strides strides = broadcast_strides(x->shape(), x->strides(), shape.size());
-    Shape own;
-    for (const std::size_t axis : storage_order(strides)) {
-      if (shape[axis] != 1 && strides[axis] == 0) return result;
-      if (shape[axis] != 1) own.push_back(axis);
-    }
-    if (order.value_or(own) != own) return result;
-    order = own;
-  }
-  if (!order || std::ranges::is_sorted(*order)) return result;
-  Strides strides = result.strides();
-  std::size_t stride = result.size();
-  for (const std::size_t axis : *order)
-    strides[axis] = static_cast<std::ptrdiff_t>(stride /= shape[axis]);
-  return {result.buffer(), dtype, shape, strides};
+  const auto size = std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{});
+  return call.new_result(operands, size, shape, dtype);
 }
 
 char type_letter(const Operand& operand) {

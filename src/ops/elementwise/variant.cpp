@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <functional>
 #include <numeric>
@@ -15,12 +16,19 @@ namespace {
 
 constexpr std::size_t cache_line = 64;
 
+bool overlaps_another(const Layout& layout, std::size_t output) {
+  for (std::size_t index = 0; index < layout.array_count(); ++index) {
+    if (index != output && layout.array(index).buffer().overlaps(layout.array(output).buffer()))
+      return true;
+  }
+  return false;
+}
+
 /// Whether an output would leave the cache before anything could read it there.
 bool outgrows_cache(const Layout& layout, std::size_t output, const Device& device) {
-  const Buffer& written = layout.array(output).buffer();
+  if (overlaps_another(layout, output)) return false;
   std::size_t bytes = 0;
   for (std::size_t index = 0; index < layout.array_count(); ++index) {
-    if (index != output && layout.array(index).buffer().overlaps(written)) return false;
     bytes += layout.array(index).buffer().size();
   }
   const std::size_t percent = tuned(device, "elementwise.stream_percent");
@@ -35,7 +43,7 @@ std::size_t choose_width(const Layout& layout, DType widest, const Device& devic
   if (!is_cpu(device)) return gpu_access_bytes / size_of(widest);
   const std::size_t width = vector_width(device, widest);
   // In short rows, lanes that are left empty cost as much as full ones.
-  return layout.rank() > 1 && layout.length() < width ? std::min<std::size_t>(width, 4) : width;
+  return layout.rank() > 1 ? std::min(width, std::bit_floor(layout.length())) : width;
 }
 
 bool is_flat_and_aligned(const Layout& layout, std::size_t width) {
@@ -98,6 +106,7 @@ std::map<std::string, std::string> Variant::macros() const {
       {"IN_ROWS", lanes == Lanes::in_rows ? "1" : "0"},
       {"INTERLEAVED", lanes == Lanes::interleaved ? "1" : "0"},
       {"TILED", std::to_string(tiled)},
+      {"STEPS_BACK", steps_back ? "1" : "0"},
       {"NARROW", narrow ? "1" : "0"},
       {"RANK", std::to_string(rank)},
       {"WIDTH", std::to_string(width)},
@@ -147,6 +156,14 @@ Variant choose_variant(const Layout& layout, std::size_t outputs, DType widest,
                               : gpu_access(layout, index, variant);
     variant.accesses += static_cast<char>(access);
     if (index < outputs) variant.outputs += static_cast<char>(layout.array(index).dtype());
+  }
+  // A streamed store must stay aligned.
+  const bool streams =
+      variant.accesses.find(static_cast<char>(Access::streamed)) != std::string::npos;
+  variant.steps_back = cpu && !variant.flat && layout.length() >= width &&
+                       (!streams || layout.length() % width == 0);
+  for (std::size_t output = 0; output < outputs; ++output) {
+    if (variant.steps_back && overlaps_another(layout, output)) variant.steps_back = false;
   }
   return variant;
 }

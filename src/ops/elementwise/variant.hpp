@@ -27,6 +27,8 @@ struct Variant {
   Lanes lanes = Lanes::in_rows;
   bool gathered = false;  ///< It is gathered.cl, and not rows.cl.
   bool narrow = false;    ///< As Layout::is_narrow, for gathered.cl.
+  /// A row's last vector starts early enough to be whole, and so computes some elements again.
+  bool steps_back = false;
   std::size_t tiled = 0;  ///< As TILED in gathered.cl.
   std::size_t rank = 1;
   std::size_t width = 1;

@@ -65,9 +65,20 @@ struct Panels {
   /// Sums that wait in local memory take most of the other half.
   std::size_t kept_down() const { return std::max<std::size_t>(depth * 3 / 4 / rows, 1); }
 
-  std::vector<Macro> macros(bool in_c, bool prepared) const {
-    return {{"WIDTH", width},  {"ROWS", rows}, {"VECTORS", vectors},       {"DEPTH", depth},
-            {"PANELS", count}, {"IN_C", in_c}, {"KEPT_DOWN", kept_down()}, {"PREPARED", prepared}};
+  std::vector<Macro> macros(const MatmulProblem& p, bool in_c, bool prepared) const {
+    const auto is_turned = [](const Matrix& x) {
+      return x.row_stride == 1 && x.column_stride != 1;
+    };
+    return {{"A_TURNED", is_turned(p.a)},
+            {"B_TURNED", is_turned(p.b)},
+            {"WIDTH", width},
+            {"ROWS", rows},
+            {"VECTORS", vectors},
+            {"DEPTH", depth},
+            {"PANELS", count},
+            {"IN_C", in_c},
+            {"KEPT_DOWN", kept_down()},
+            {"PREPARED", prepared}};
   }
 
   std::size_t width;
@@ -78,14 +89,37 @@ struct Panels {
   std::size_t count;
 };
 
+void run_cpu_packed(const MatmulProblem& problem);
+
+/// Computes the transpose of C, and finishes that.
+void run_transposed(const MatmulProblem& p) {
+  MatmulProblem turned{.queue = p.queue,
+                       .device = p.device,
+                       .batch = p.batch,
+                       .m = p.n,
+                       .n = p.m,
+                       .k = p.k,
+                       .a = p.b.transposed(),
+                       .b = p.a.transposed(),
+                       .c = matrix_of(empty(p.queue, {p.batch * p.n, p.m}, p.sum()))};
+  turned.c.batch_stride = static_cast<std::ptrdiff_t>(p.m * p.n);
+  run_cpu_packed(turned);
+  p.queue.barrier();
+  finish_sums(p, turned.c.transposed());
+}
+
 void run_cpu_packed(const MatmulProblem& problem) {
+  // A few columns leave most lanes empty, where a few rows take only one tile.
+  if (problem.n <= Panels(problem.device, problem.sum()).rows && problem.m >= 64 &&
+      problem.k >= 256)
+    return run_transposed(problem);
   MatmulProblem p = problem;
   const Panels panels(p.device, p.sum());
   const bool prepared = static_cast<bool>(p.prepared_b);
   if (prepared) p.b = {p.prepared_b, p.sum()};
   const bool in_c = p.finish.is_plain() && size_of(p.c.dtype) == size_of(p.sum());
-  const Kernel& kernel =
-      product_kernel(p, "matmul/cpu_packed.cl", "matmul_cpu_packed", panels.macros(in_c, prepared));
+  const Kernel& kernel = product_kernel(p, "matmul/cpu_packed.cl", "matmul_cpu_packed",
+                                        panels.macros(p, in_c, prepared));
   const Block tiles{divide_up(p.m, panels.rows), divide_up(p.n, panels.columns)};
   const bool keeps_sums = !in_c && p.k > panels.depth;
   const Block block =
@@ -104,10 +138,10 @@ Buffer prepare_cpu_packed(const Queue& queue, const Array& matrix, Side side) {
   p.a = p.b = matrix_of(matrix);
   const Panels panels(p.device, p.sum());
   p.c = matrix_of(empty(queue, {p.k, round_up(p.n, panels.columns)}, p.sum()));
-  launch_product(
-      p,
-      product_kernel(p, "matmul/cpu_prepare.cl", "matmul_cpu_prepare", panels.macros(true, true)),
-      divide_up(p.k, panels.depth) * divide_up(p.n, panels.count * panels.columns));
+  launch_product(p,
+                 product_kernel(p, "matmul/cpu_prepare.cl", "matmul_cpu_prepare",
+                                panels.macros(p, true, true)),
+                 divide_up(p.k, panels.depth) * divide_up(p.n, panels.count * panels.columns));
   return p.c.buffer;
 }
 

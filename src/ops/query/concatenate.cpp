@@ -93,7 +93,7 @@ Array concatenate(const std::vector<Array>& arrays, const Options& options) {
     dtype = promote_types(dtype, array.dtype());
   }
 
-  return call.run(shape, dtype, can_write_densely(call, dtype, operands), [&](const Array& result) {
+  const auto write = [&](const Array& result) {
     ops::PartCopier copier(call, result);
     std::ptrdiff_t end = 0;
     for (const Array& array : arrays) {
@@ -101,7 +101,12 @@ Array concatenate(const std::vector<Array>& arrays, const Options& options) {
       copier.copy(result.slice(static_cast<int>(axis), {begin, end}), array);
     }
     copier.finish();
-  });
+  };
+  if (options.out) return call.run(shape, dtype, can_write_densely(call, dtype, operands), write);
+  Array result = call.new_result(operands, 1, shape, dtype);
+  call.queue_waits();
+  write(result);
+  return result;
 }
 
 }  // namespace stoker

@@ -31,7 +31,11 @@ void running_sums(const Queue& queue, const Array& x, const Array& y, std::size_
     group = std::clamp<std::size_t>(std::bit_ceil(divide_up(around.length, item_share)), 32, group);
   }
   const std::size_t strip = cpu && around.inner > 1 ? 512 : 1;
-  const std::size_t segment_length = cpu ? 4096 : group > 1 ? group * item_share : 256;
+  std::size_t segment_length = cpu ? 4096 : group > 1 ? group * item_share : 256;
+  // Integers lose nothing in a long sum, so they need segments only to occupy the cores.
+  const std::size_t lines = around.outer * divide_up(around.inner, strip);
+  if (cpu && !is_float(term) && lines >= device.properties().compute_units)
+    segment_length = around.length;
   const std::size_t segments = divide_up(around.length, segment_length);
   const std::size_t pieces = around.outer * segments * divide_up(around.inner, strip);
   std::size_t share = cpu ? divide_up(cpu_share, x.size() / pieces) : 1;
