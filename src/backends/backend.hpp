@@ -60,7 +60,7 @@ inline void* pointer_of(const Operand& operand) {
 
 class Event : public Object {
  public:
-  /// Both throw if the work before the event failed.
+  /// Both throw if the work before the event failed, or `out_of_memory` if they cannot tell.
   virtual bool done() = 0;
   virtual void wait() = 0;
   /// wait() that gives up, and returns false. The default spins, as GPU drivers do.
@@ -76,6 +76,8 @@ class Queue : public Object {
   /// The event is from this device or a peer.
   virtual void wait_for(const std::shared_ptr<Event>& event) = 0;
   virtual std::shared_ptr<Event> record(bool timed) = 0;
+  /// Waits for all work so far when record() cannot. It throws only if that work failed.
+  virtual void finish() = 0;
   virtual void* native() const = 0;
 };
 
@@ -85,6 +87,8 @@ class Graph : public Object {
   virtual void run(Queue& queue) = 0;
   /// Changes one command for later runs only. Returns false if the graph must be built again.
   virtual bool update(std::size_t index, const Command& command) = 0;
+  /// The most commands that one run leaves in a driver's queue.
+  virtual std::size_t queued_commands() const { return 1; }
 };
 
 class Kernel : public Object {

@@ -34,6 +34,8 @@ class Replay final : public backend::Graph {
     return true;
   }
 
+  std::size_t queued_commands() const override { return commands_.size(); }
+
  private:
   std::vector<backend::Command> commands_;
 };

@@ -10,7 +10,6 @@
 #include "runtime/shutdown.hpp"
 #include "runtime/trace.hpp"
 #include "support/error.hpp"
-#include "support/lazy.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -65,6 +64,7 @@ struct Discovered {
       }
     } catch (const Error& error) {
       drivers.emplace_back().problem = error.what();
+      lacked_memory = error.code() == ErrorCode::out_of_memory && devices.empty();
     }
     for (Driver& driver : drivers) driver.backend = backend.name;
     if (!devices.empty()) shut_down_before_drivers_at_exit();
@@ -72,16 +72,34 @@ struct Discovered {
 
   std::vector<Driver> drivers;
   std::vector<Device> devices;
+  bool lacked_memory = false;
+};
+
+// Starts a back end once, or again if the last try failed for a reason that may pass.
+class Starter {
+ public:
+  std::shared_ptr<const Discovered> get(const backend::Backend& backend) {
+    const std::lock_guard lock(mutex_);
+    if (!found_ || found_->lacked_memory) found_ = std::make_shared<const Discovered>(backend);
+    return found_;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::shared_ptr<const Discovered> found_;
 };
 
 // Of the back ends with this name, or of all for an empty one.
-std::vector<const Discovered*> discover(std::string_view name) {
+std::vector<std::shared_ptr<const Discovered>> discover(std::string_view name) {
   check_drivers_usable();
-  static auto* const all = new std::vector<Lazy<Discovered>>(backend::backends().size());
-  std::vector<const Discovered*> found;
+  static auto* const all = new std::vector<Starter>(backend::backends().size());
+  std::vector<std::shared_ptr<const Discovered>> found;
   for (std::size_t index = 0; index < all->size(); ++index) {
     const backend::Backend& backend = backend::backends()[index];
-    if (name.empty() || name == backend.name) found.push_back(&(*all)[index].get(backend));
+    if (name.empty() || name == backend.name) found.push_back((*all)[index].get(backend));
+    if (name == backend.name && found.back()->lacked_memory) {
+      throw Error(ErrorCode::out_of_memory, found.back()->drivers.back().problem);
+    }
   }
   return found;
 }
@@ -93,7 +111,7 @@ const backend::Backend* find_backend(std::string_view name) {
 
 std::vector<Device> ranked_devices(std::string_view backend_name) {
   std::vector<Device> ranked;
-  for (const Discovered* found : discover(backend_name)) {
+  for (const auto& found : discover(backend_name)) {
     ranked.insert(ranked.end(), found->devices.begin(), found->devices.end());
   }
   std::ranges::stable_sort(ranked, {}, [](const Device& device) {
@@ -112,7 +130,7 @@ std::vector<Device> ranked_devices(std::string_view backend_name) {
                  return fmt::format("{} ({})", device.id(), device.properties().name);
                });
   }
-  for (const Discovered* found : discover(backend_name)) {
+  for (const auto& found : discover(backend_name)) {
     for (const Driver& driver : found->drivers) {
       if (!driver.problem.empty())
         message += fmt::format("\n{}: {}", driver.backend, driver.problem);
@@ -166,7 +184,7 @@ std::vector<DeviceState*> known_devices() { return immortal<DeviceTable>().all()
 
 std::vector<Driver> drivers() {
   std::vector<Driver> all;
-  for (const auto* found : runtime::discover({})) {
+  for (const auto& found : runtime::discover({})) {
     all.insert(all.end(), found->drivers.begin(), found->drivers.end());
   }
   return all;

@@ -4,6 +4,7 @@
 #include <thread>
 #include <utility>
 
+#include "backends/insist.hpp"
 #include "stoker/hosting.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
@@ -86,7 +87,8 @@ void Marker::complete() {
 }
 
 bool Marker::done() {
-  if (!is_issued() || (needs_driver() && !native_->done())) return false;
+  if (!is_issued() || (needs_driver() && !backend::insist([&] { return native_->done(); })))
+    return false;
   complete();
   return true;
 }
@@ -96,7 +98,7 @@ void Marker::wait() {
     std::unique_lock lock(mutex_);
     was_issued_.wait(lock, [&] { return is_issued(); });
   }
-  if (needs_driver()) native_->wait();
+  if (needs_driver()) backend::insist([&] { native_->wait(); });
   complete();
 }
 
@@ -105,7 +107,8 @@ bool Marker::wait_at_most(Clock::duration timeout) {
     std::unique_lock lock(mutex_);
     if (!was_issued_.wait_for(lock, timeout, [&] { return is_issued(); })) return false;
   }
-  if (needs_driver() && !native_->wait_at_most(timeout)) return false;
+  if (needs_driver() && !backend::insist([&] { return native_->wait_at_most(timeout); }))
+    return false;
   complete();
   return true;
 }

@@ -70,7 +70,8 @@ class Marker {
 
   const Place& place() const { return place_; }
   bool is_issued() const { return issued_.load(std::memory_order_acquire); }
-  /// Of an issued marker. Null for the host's, and where the driver failed to make one.
+  /// Of an issued marker. Null for the host's, and where the driver failed to make one; then the
+  /// work before it has ended.
   const std::shared_ptr<backend::Event>& native() const { return native_; }
 
   /// Of an issued marker; it may be null. The waits below do not raise it.

@@ -102,6 +102,13 @@ std::shared_ptr<Allocation> MemoryPool::reuse(std::size_t size, const Allocation
 }
 
 std::shared_ptr<Allocation> MemoryPool::create(std::size_t size, const AllocationOptions& options) {
+  // Memory that is released while it is busy stays in the cache, over its limit if need be. Waiting
+  // for it here is what bounds a producer that allocates and never waits.
+  if (std::unique_lock lock(mutex_); statistics_.cached_bytes > cache_limit()) {
+    const std::size_t keep = cache_limit();
+    lock.unlock();
+    evict(keep, true);
+  }
   // Other threads may refill the cache as it is emptied, so one more try is not enough.
   constexpr int most_tries = 1000;
   for (int tries = 0; tries < most_tries;) {
@@ -140,10 +147,11 @@ std::shared_ptr<Allocation> MemoryPool::try_create(std::size_t size,
   try {
     const HostSpan span("call", "allocate");
     block->memory = device_.backend().allocate(size, options);
-  } catch (const Error& error) {
+  } catch (const std::exception& failure) {
     lock.lock();
     statistics_.used_bytes -= size;
-    if (error.code() == ErrorCode::out_of_memory) return nullptr;
+    const auto* error = dynamic_cast<const Error*>(&failure);
+    if (error != nullptr && error->code() == ErrorCode::out_of_memory) return nullptr;
     throw;
   }
   lock.lock();

@@ -54,6 +54,12 @@ class RecentModules {
     return module.get();
   }
 
+  void clear() {
+    decltype(entries_) dropped;  // Released after the lock.
+    const std::lock_guard lock(mutex_);
+    dropped.swap(entries_);
+  }
+
  private:
   static constexpr std::size_t capacity = 512;
 
@@ -118,6 +124,8 @@ ModulePointer cached_module(DeviceState& device, const formats::TranslationUnit&
     return share(load_or_build(device.backend(), unit));
   });
 }
+
+void forget_modules() { immortal<RecentModules>().clear(); }
 
 }  // namespace runtime
 

@@ -11,4 +11,7 @@ namespace stoker::runtime {
 std::shared_ptr<ModuleState> cached_module(DeviceState& device,
                                            const formats::TranslationUnit& unit);
 
+/// Empties the cache in memory. Modules that are in use stay loaded.
+void forget_modules();
+
 }  // namespace stoker::runtime

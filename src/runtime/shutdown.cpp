@@ -1,5 +1,6 @@
 #include "runtime/shutdown.hpp"
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -58,9 +59,19 @@ bool watch_this_thread() {
 // The main thread runs static initialisers, even if it never calls Stoker.
 [[maybe_unused]] const bool watching_main_thread = watch_this_thread();
 
+// The library may be part of a plug-in. Its threads, exit handler and the drivers' callbacks would
+// outlive a dlclose of that.
+void stay_loaded() {
+  Dl_info self{};
+  if (dladdr(&watching_main_thread, &self) == 0) return;
+  // It fails, harmlessly, for the program itself.
+  if (dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE) == nullptr) dlerror();
+}
+
 }  // namespace
 
 void shut_down_before_drivers_at_exit() {
+  stay_loaded();
   const auto shut_down = [] {
     if (!drivers_usable()) return;
     ignoring_errors(finish_issued_work);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/insist.hpp"
 #include "runtime/completions.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/queue_track.hpp"
@@ -16,6 +17,18 @@ std::shared_ptr<Marker> relay(const std::shared_ptr<Marker>& foreign) {
   auto local = std::make_shared<Marker>();
   run_after({foreign}, [local] { local->signal(); });
   return local;
+}
+
+// Whether the driver is given the caller's own memory, which no history keeps.
+bool borrows_memory(const Command& command) {
+  return std::holds_alternative<backend::Copy>(command.work.action) &&
+         std::ranges::any_of(command.uses, [](const Use& use) { return use.history == nullptr; });
+}
+
+// How many numbers a command takes, and so how much it counts towards the limit on work in flight.
+std::uint64_t weight_of(const Command& command, std::uint64_t most) {
+  const auto* list = std::get_if<backend::RunGraph>(&command.work.action);
+  return list == nullptr ? 1 : std::clamp<std::uint64_t>(list->graph->queued_commands(), 1, most);
 }
 
 }  // namespace
@@ -48,8 +61,9 @@ std::shared_ptr<Marker> Timeline::enqueue(const Command& command) {
       }
     } catch (...) {
       failure = std::current_exception();  // Part of it may be running, so it counts all the same.
+      if (borrows_memory(command)) ignoring_errors([&] { queue_->finish(); });
     }
-    number = ++submitted_;
+    number = submitted_ += weight_of(command, checkpoint_interval);
     if (number >= next_checkpoint_ && held_.empty()) {
       next_checkpoint_ = number + checkpoint_interval;
       cover(number);
@@ -99,7 +113,7 @@ bool Timeline::already_follows(const Marker::Place& place) {
 bool Timeline::try_wait(const std::shared_ptr<Marker>& marker) {
   if (marker->when_issued([self = shared_from_this()] { self->resume(); })) return false;
   hold_error(marker->held_error());
-  if (marker->native()) queue_->wait_for(marker->native());
+  if (marker->native()) backend::insist([&] { queue_->wait_for(marker->native()); });
   return true;
 }
 
@@ -137,7 +151,16 @@ Marker::Continuations Timeline::issue(const Mark& mark) {
   try {
     event = queue_->record(mark.timed);
   } catch (...) {
-    error = std::current_exception();
+    if (mark.timed) error = std::current_exception();
+  }
+  // With no event to ask later, only waiting now can tell when the work's memory is free.
+  if (!event) {
+    try {
+      queue_->finish();
+      progress_->advance_to(mark.marker->place().number);
+    } catch (...) {
+      error = std::current_exception();
+    }
   }
   return mark.marker->issue(std::move(event), std::move(error), held_error_);
 }

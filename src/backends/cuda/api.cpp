@@ -60,7 +60,7 @@ ErrorCode code_for(CUresult status) {
 }  // namespace
 
 const Api& api() {
-  static const Api table = load_api();
+  static Api table = load_api();  // Not const, so that tests can put failures in.
   return table;
 }
 

@@ -75,6 +75,7 @@ namespace stoker::cuda {
   X(cuStreamDestroy, 4000)                  \
   X(cuStreamEndCapture, 10000)              \
   X(cuStreamGetCtx, 9020)                   \
+  X(cuStreamSynchronize, 2000)              \
   X(cuStreamWaitEvent, 3020)                \
   X(cuTensorMapEncodeTiled, 12000)
 
@@ -93,6 +94,12 @@ const Api& api();
 
 inline void check(CUresult status, std::string_view operation) {
   if (status != CUDA_SUCCESS) fail_call(status, operation);
+}
+
+/// Whether the driver answered a query. It may refuse one, but a lack of memory is no answer.
+inline bool answered(CUresult status) {
+  if (status == CUDA_ERROR_OUT_OF_MEMORY) fail_call(status, "query");
+  return status == CUDA_SUCCESS;
 }
 
 inline CUdeviceptr device_pointer(const void* address) {

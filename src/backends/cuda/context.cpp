@@ -8,7 +8,7 @@ namespace stoker::cuda {
 
 int attribute(CUdevice device, CUdevice_attribute name) {
   int value = 0;
-  return api().cuDeviceGetAttribute(&value, name, device) == CUDA_SUCCESS ? value : 0;
+  return answered(api().cuDeviceGetAttribute(&value, name, device)) ? value : 0;
 }
 
 int compute_capability(CUdevice device) {

@@ -8,6 +8,7 @@
 #include "backends/cuda/api.hpp"
 #include "backends/cuda/cublas.hpp"
 #include "backends/cuda/stamp.hpp"
+#include "backends/insist.hpp"
 #include "stoker/properties.hpp"
 #include "support/error.hpp"
 #include "support/lazy.hpp"
@@ -62,8 +63,10 @@ template <class Release>
 void release_in(const Context& context, Release release) noexcept {
   if (!drivers_usable()) return;
   ignoring_errors([&] {
-    const CurrentContext current(context);
-    release();
+    backend::insist([&] {
+      const CurrentContext current(context);
+      release();
+    });
   });
 }
 

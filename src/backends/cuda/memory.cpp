@@ -50,8 +50,7 @@ class Memory final : public backend::Memory {
 MemoryKind kind_at(const void* address) {
   const auto read = [&](CUpointer_attribute name) {
     unsigned value = 0;
-    api().cuPointerGetAttribute(&value, name, device_pointer(address));
-    return value;
+    return answered(api().cuPointerGetAttribute(&value, name, device_pointer(address))) ? value : 0;
   };
   if (read(CU_POINTER_ATTRIBUTE_IS_MANAGED) != 0) return MemoryKind::shared;
   const bool on_device = read(CU_POINTER_ATTRIBUTE_MEMORY_TYPE) == CU_MEMORYTYPE_DEVICE;
@@ -136,7 +135,7 @@ bool is_reachable(const Context& context, const void* address) {
   CUdeviceptr seen = 0;
   const CUresult status = api().cuPointerGetAttribute(&seen, CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
                                                       device_pointer(address));
-  if (status == CUDA_SUCCESS) return seen == device_pointer(address);
+  if (answered(status)) return seen == device_pointer(address);
   return attribute(context.device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0;
 }
 

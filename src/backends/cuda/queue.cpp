@@ -78,6 +78,13 @@ class Queue final : public backend::Queue {
     return event;
   }
 
+  void finish() override {
+    backend::insist([&] {
+      const CurrentContext current(context_);
+      check(api().cuStreamSynchronize(stream_), "wait");
+    });
+  }
+
   void* native() const override { return stream_; }
 
  private:

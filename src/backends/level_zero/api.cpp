@@ -41,7 +41,7 @@ ErrorCode code_for(ze_result_t result) {
 }  // namespace
 
 const Api& api() {
-  static const Api table = load_api();
+  static Api table = load_api();  // Not const, so that tests can put failures in.
   return table;
 }
 

@@ -5,13 +5,11 @@
 #include <level_zero/loader/ze_loader.h>
 #include <level_zero/ze_api.h>
 
-#include <memory>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <vector>
 
-#include "support/process.hpp"
+#include "backends/handle.hpp"
 
 namespace stoker::level_zero {
 
@@ -113,16 +111,17 @@ inline bool is_ready(ze_result_t result) {
   return result == ZE_RESULT_SUCCESS;
 }
 
-template <auto destroy>
-struct Destroyer {
-  template <class Object>
-  void operator()(Object* object) const {
-    if (drivers_usable()) (api().*destroy)(object);
+/// Whether the driver did as asked. It may refuse, but a lack of memory or a loss is no answer.
+inline bool answered(ze_result_t result, std::string_view operation = "query") {
+  if (result == ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY ||
+      result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY || result == ZE_RESULT_ERROR_DEVICE_LOST) {
+    fail_call(result, operation);
   }
-};
+  return result == ZE_RESULT_SUCCESS;
+}
 
 template <class Pointer, auto destroy>
-using Handle = std::unique_ptr<std::remove_pointer_t<Pointer>, Destroyer<destroy>>;
+using Handle = backend::Handle<Pointer, api, destroy>;
 
 using CommandQueueHandle = Handle<ze_command_queue_handle_t, &Api::zeCommandQueueDestroy>;
 using ContextHandle = Handle<ze_context_handle_t, &Api::zeContextDestroy>;
@@ -154,7 +153,7 @@ T described(ze_structure_type_t type) {
 template <class T, class Function, class... Args>
 std::vector<T> enumerate(const T& blank, Function function, Args... args) {
   std::uint32_t count = 0;
-  if (function(args..., &count, nullptr) != ZE_RESULT_SUCCESS || count == 0) return {};
+  if (!answered(function(args..., &count, nullptr)) || count == 0) return {};
   std::vector<T> items(count, blank);
   check(function(args..., &count, items.data()), "listing devices");
   items.resize(count);

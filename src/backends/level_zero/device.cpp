@@ -131,6 +131,7 @@ backend::DriverAndDevices describe(ze_driver_handle_t driver) {
     try {
       found.devices.push_back(std::make_unique<Device>(context, device));
     } catch (const Error& error) {
+      if (error.code() == ErrorCode::out_of_memory) throw;
       found.driver.problem = error.what();
     }
   }
@@ -141,7 +142,7 @@ backend::DriverAndDevices describe(ze_driver_handle_t driver) {
 
 std::vector<backend::DriverAndDevices> discover() {
   std::vector<backend::DriverAndDevices> drivers;
-  if (api().zeInit(0) == ZE_RESULT_SUCCESS) {
+  if (answered(api().zeInit(0), "starting Level Zero")) {
     for (ze_driver_handle_t driver : enumerate(ze_driver_handle_t{}, api().zeDriverGet)) {
       drivers.push_back(describe(driver));
     }

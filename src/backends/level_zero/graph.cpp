@@ -7,6 +7,7 @@
 #include <deque>
 #include <utility>
 
+#include "backends/insist.hpp"
 #include "backends/level_zero/list_writer.hpp"
 
 namespace stoker::level_zero {
@@ -34,12 +35,19 @@ class ClosedList {
 
   // The last event is signalled a moment before the driver is done with the list.
   ~ClosedList() {
-    if (has_run_ && drivers_usable()) api().zeFenceHostSynchronize(fence_.get(), UINT64_MAX);
+    if (!has_run_ || !drivers_usable()) return;
+    ignoring_errors([&] {
+      backend::insist(
+          [&] { check(api().zeFenceHostSynchronize(fence_.get(), UINT64_MAX), "wait"); });
+    });
   }
 
-  bool is_idle() const { return !has_run_ || is_ready(api().zeFenceQueryStatus(fence_.get())); }
+  bool is_idle() const {
+    return !spoiled_ && (!has_run_ || is_ready(api().zeFenceQueryStatus(fence_.get())));
+  }
 
   void run(ze_command_list_handle_t immediate_list) {
+    spoiled_ = true;
     if (std::exchange(has_run_, false)) check(api().zeFenceReset(fence_.get()), "submit");
     ListWriter immediate(context_, immediate_list);
     // In this order nothing waits for what is submitted after it, even on a shared engine.
@@ -47,8 +55,9 @@ class ClosedList {
     ze_command_list_handle_t list = list_.get();
     check(api().zeCommandQueueExecuteCommandLists(queue_, 1, &list, fence_.get()), "submit");
     has_run_ = true;
-    immediate.wait_for(end_);
+    backend::insist([&] { immediate.wait_for(end_); });
     immediate.reset(end_);
+    spoiled_ = false;
   }
 
  private:
@@ -76,6 +85,7 @@ class ClosedList {
   ListHandle list_;
   FenceHandle fence_;
   bool has_run_ = false;
+  bool spoiled_ = false;  // A run that fails half way leaves an event or the fence signalled.
 };
 
 class Graph final : public backend::Graph {
@@ -104,6 +114,8 @@ class Graph final : public backend::Graph {
 
   // A closed list cannot be changed.
   bool update(std::size_t /*index*/, const backend::Command& /*command*/) override { return false; }
+
+  std::size_t queued_commands() const override { return commands_.size(); }
 
  private:
   ClosedList& add_list() {

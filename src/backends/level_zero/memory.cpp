@@ -95,7 +95,10 @@ std::unique_ptr<backend::Memory> wrap_memory(const OpenDevice& device, void* add
 std::optional<MemoryKind> kind_at(const Context& context, const void* address) {
   auto found =
       described<ze_memory_allocation_properties_t>(ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES);
-  if (address != nullptr) api().zeMemGetAllocProperties(context.handle, address, &found, nullptr);
+  if (address == nullptr ||
+      !answered(api().zeMemGetAllocProperties(context.handle, address, &found, nullptr))) {
+    return std::nullopt;
+  }
   switch (found.type) {
     case ZE_MEMORY_TYPE_DEVICE: return MemoryKind::device;
     case ZE_MEMORY_TYPE_HOST: return MemoryKind::host;

@@ -83,9 +83,10 @@ std::unique_ptr<backend::Module> create_module(const OpenDevice& device, const C
   const ze_result_t result = api().zeModuleCreate(device.context.handle, device.hardware.device,
                                                   &description, &module, &log);
   if (result != ZE_RESULT_SUCCESS) {
+    const std::string text = text_of_failure(device.hardware, log);
+    answered(result, fmt::format("building '{}'", code.name));
     fail(ErrorCode::build_failed, "cannot build '{}' for {} ({}):\n{}", code.name,
-         device.hardware.properties.name, result_name(result),
-         text_of_failure(device.hardware, log));
+         device.hardware.properties.name, result_name(result), text);
   }
   const std::string text = text_of(LogHandle(log));
   if (code.format != ZE_MODULE_FORMAT_NATIVE) info.log = trim(info.log + '\n' + text);

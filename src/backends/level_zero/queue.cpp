@@ -5,6 +5,7 @@
 #include <deque>
 #include <utility>
 
+#include "backends/insist.hpp"
 #include "backends/level_zero/list_writer.hpp"
 
 namespace stoker::level_zero {
@@ -40,16 +41,21 @@ class Queue final : public backend::Queue {
  public:
   /// With a null `owner`, the list is the caller's.
   Queue(const OpenDevice& device, ze_command_list_handle_t list, ListHandle owner)
-      : device_(device), writer_(device.context, list), owner_(std::move(owner)) {}
+      : device_(device),
+        writer_(device.context, list),
+        spare_(device.context.events->take()),
+        owner_(std::move(owner)) {}
 
   void run(const backend::Command& command) override {
-    follow_foreign_work();
+    follow_loose_work();
+    lacks_barrier_ = true;
     if (const auto* replay = std::get_if<backend::RunGraph>(&command.action)) {
       replay->graph->run(*this);
     } else {
       writer_.append(command);
     }
     writer_.barrier();
+    lacks_barrier_ = false;
     limit_events_in_use();
   }
 
@@ -64,7 +70,8 @@ class Queue final : public backend::Queue {
     while (!milestones_.empty() && milestones_.front().event->done()) milestones_.pop_front();
     auto event = std::make_shared<Event>(device_.context.events->take(), device_.clock);
     if (timed) {
-      follow_foreign_work();
+      follow_loose_work();
+      writer_.events_in_use.push_back(event->slot());  // In case the signal cannot be appended.
       check(api().zeCommandListAppendWriteGlobalTimestamp(writer_.list(), event->slot()->ticks,
                                                           nullptr, 0, nullptr),
             "event");
@@ -72,6 +79,13 @@ class Queue final : public backend::Queue {
     writer_.signal(event->slot());
     milestones_.push_back({event, std::exchange(writer_.events_in_use, {})});
     return event;
+  }
+
+  void finish() override {
+    ze_event_handle_t event = spare_->event.get();
+    backend::insist([&] { check(api().zeEventHostReset(event), "wait"); });
+    backend::insist([&] { writer_.signal(spare_); });
+    backend::insist([&] { check(api().zeEventHostSynchronize(event, UINT64_MAX), "wait"); });
   }
 
   void* native() const override { return writer_.list(); }
@@ -83,8 +97,9 @@ class Queue final : public backend::Queue {
     std::vector<PooledEvent> earlier;
   };
 
-  void follow_foreign_work() {
-    if (!owner_) writer_.barrier();
+  // What other code appended, or a command whose own barrier failed.
+  void follow_loose_work() {
+    if (!owner_ || lacks_barrier_) writer_.barrier();
   }
 
   void limit_events_in_use() {
@@ -95,6 +110,8 @@ class Queue final : public backend::Queue {
   OpenDevice device_;
   ListWriter writer_;
   std::deque<Milestone> milestones_;
+  PooledEvent spare_;  // For finish(), as older loaders cannot wait for a list.
+  bool lacks_barrier_ = false;
   ListHandle owner_;
 };
 

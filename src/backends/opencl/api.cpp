@@ -45,7 +45,7 @@ ErrorCode code_for(cl_int status) {
 }  // namespace
 
 const Api& api() {
-  static const Api table = load_api();
+  static Api table = load_api();  // Not const, so that tests can put failures in.
   return table;
 }
 
@@ -108,7 +108,7 @@ void fail_call(cl_int status, std::string_view operation) {
 
 std::vector<cl_platform_id> list_platforms() {
   cl_uint count = 0;
-  if (api().clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  if (!answered(api().clGetPlatformIDs(0, nullptr, &count)) || count == 0) return {};
   std::vector<cl_platform_id> platforms(count);
   check(api().clGetPlatformIDs(count, platforms.data(), nullptr), "listing platforms");
   return platforms;
@@ -119,7 +119,7 @@ std::vector<cl_device_id> list_devices(cl_platform_id platform) {
       CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR;
   cl_uint count = 0;
   const cl_int status = api().clGetDeviceIDs(platform, types, 0, nullptr, &count);
-  if (status != CL_SUCCESS || count == 0) return {};
+  if (!answered(status) || count == 0) return {};
   std::vector<cl_device_id> devices(count);
   check(api().clGetDeviceIDs(platform, types, count, devices.data(), nullptr), "listing devices");
   return devices;

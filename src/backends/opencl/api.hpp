@@ -7,13 +7,11 @@
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
-#include <memory>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <vector>
 
-#include "support/process.hpp"
+#include "backends/handle.hpp"
 #include "support/text.hpp"
 
 namespace stoker::opencl {
@@ -103,17 +101,16 @@ inline void check(cl_int status, std::string_view operation) {
   if (status != CL_SUCCESS) fail_call(status, operation);
 }
 
-template <auto release>
-struct Releaser {
-  template <class Object>
-  void operator()(Object* object) const {
-    if (drivers_usable()) (api().*release)(object);
-  }
-};
+/// Whether the driver answered a query. It may refuse one, but a lack of resources is no answer.
+inline bool answered(cl_int status) {
+  if (status == CL_OUT_OF_HOST_MEMORY || status == CL_OUT_OF_RESOURCES) fail_call(status, "query");
+  return status == CL_SUCCESS;
+}
 
 template <class Pointer, auto release>
-using Handle = std::unique_ptr<std::remove_pointer_t<Pointer>, Releaser<release>>;
+using Handle = backend::Handle<Pointer, api, release>;
 
+using ContextHandle = Handle<cl_context, &Api::clReleaseContext>;
 using EventHandle = Handle<cl_event, &Api::clReleaseEvent>;
 using KernelHandle = Handle<cl_kernel, &Api::clReleaseKernel>;
 using MemoryHandle = Handle<cl_mem, &Api::clReleaseMemObject>;
@@ -135,18 +132,18 @@ template <class T, class Function, class... Args>
 T query(Function function, Args... args) {
   T value{};
   // NOLINTNEXTLINE(bugprone-sizeof-expression, bugprone-multi-level-implicit-pointer-conversion)
-  return function(args..., sizeof(T), &value, nullptr) == CL_SUCCESS ? value : T{};
+  return answered(function(args..., sizeof(T), &value, nullptr)) ? value : T{};
 }
 
 template <class T, class Function, class... Args>
 std::vector<T> query_list(Function function, Args... args) {
   constexpr std::size_t item_size = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
   std::size_t size = 0;
-  if (function(args..., 0, nullptr, &size) != CL_SUCCESS || size < item_size) return {};
+  if (!answered(function(args..., 0, nullptr, &size)) || size < item_size) return {};
   std::vector<T> items(size / item_size);
   const cl_int status =
       function(args..., items.size() * item_size, static_cast<void*>(items.data()), nullptr);
-  return status == CL_SUCCESS ? items : std::vector<T>{};
+  return answered(status) ? items : std::vector<T>{};
 }
 
 template <class Function, class... Args>

@@ -22,10 +22,19 @@ cl_context open_context(cl_device_id device, cl_context adopted) {
 Context::Context(cl_device_id device_id, cl_context adopted,
                  const DeviceProperties& device_properties)
     : device(device_id),
-      context(open_context(device_id, adopted)),
+      owner(open_context(device_id, adopted)),
+      context(owner.get()),
       properties(device_properties),
       svm(svm_support(device_id)),
       service_queue(create_queue()) {}
+
+// Drivers report a kernel's fault with many codes, and the context is undefined after it.
+void Context::check_work(cl_int status) const {
+  if (status == CL_SUCCESS) return;
+  if (status == CL_OUT_OF_HOST_MEMORY) fail_call(status, "wait");
+  work_failed = true;
+  fail(ErrorCode::device_lost, "wait: work on the device failed with {}", status_name(status));
+}
 
 QueueHandle Context::create_queue() const {
   return QueueHandle(create("creating a queue", api().clCreateCommandQueue, context, device,

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <atomic>
+
+#include "backends/insist.hpp"
 #include "backends/opencl/api.hpp"
 #include "stoker/properties.hpp"
 
@@ -25,15 +28,31 @@ struct Context {
   void run_now(std::string_view operation, Enqueue enqueue) const {
     cl_event event = nullptr;
     check(enqueue(service_queue.get(), &event), operation);
-    const EventHandle owner(event);
-    check(api().clWaitForEvents(1, &event), operation);
+    const EventHandle handle(event);
+    backend::insist([&] { check(api().clWaitForEvents(1, &event), operation); });
+  }
+
+  /// Checks the status of a wait.
+  void check_work(cl_int status) const;
+
+  /// After work has failed, drivers refuse further calls with any code at all.
+  template <class Call>
+  auto blaming_loss(Call call) const {
+    try {
+      return call();
+    } catch (const Error& error) {
+      if (!work_failed || error.code() == ErrorCode::device_lost) throw;
+      fail(ErrorCode::device_lost, "earlier work on the device failed; {}", error.what());
+    }
   }
 
   cl_device_id device;
+  ContextHandle owner;
   cl_context context;
   const DeviceProperties& properties;
   Svm svm;
   QueueHandle service_queue;
+  mutable std::atomic<bool> work_failed{false};
 };
 
 }  // namespace stoker::opencl

@@ -24,7 +24,7 @@ class Device final : public backend::Device {
 
   std::unique_ptr<backend::Memory> allocate(std::size_t size,
                                             const AllocationOptions& options) override {
-    return allocate_memory(context(), size, options);
+    return context().blaming_loss([&] { return allocate_memory(context(), size, options); });
   }
 
   std::unique_ptr<backend::Memory> adopt_memory(NativeMemory memory, std::size_t size) override {
@@ -32,7 +32,7 @@ class Device final : public backend::Device {
   }
 
   std::unique_ptr<backend::Queue> create_queue(bool /*copy_only*/) override {
-    return make_queue(context(), context().create_queue());
+    return context().blaming_loss([&] { return make_queue(context(), context().create_queue()); });
   }
 
   std::unique_ptr<backend::Queue> adopt_queue(void* handle) override {
@@ -66,7 +66,7 @@ class Device final : public backend::Device {
   }
 
   std::unique_ptr<backend::Module> build(const formats::TranslationUnit& unit) override {
-    return build_program(context(), unit);
+    return context().blaming_loss([&] { return build_program(context(), unit); });
   }
 
   std::unique_ptr<backend::Module> load(const std::string& binary,

@@ -70,13 +70,15 @@ cl_int Kernel::set_argument(cl_uint index, const Operand& operand,
 void Kernel::forget_svm_pointers(const backend::LaunchKernel& launch,
                                  std::span<const Operand> operands) {
   const bool has_indirect = !launch.indirect(operands).empty();
-  bool is_stale = std::exchange(had_indirect_, has_indirect) && !has_indirect;
+  is_stale_ |= std::exchange(had_indirect_, has_indirect) && !has_indirect;
   for (std::size_t index = 0; index < launch.argument_count; ++index) {
     const bool has_pointer = svm_pointer(operands[index]) != nullptr;
-    is_stale |= had_pointer_[index] && !has_pointer;
+    is_stale_ |= had_pointer_[index] && !has_pointer;
     had_pointer_[index] = has_pointer;
   }
-  if (is_stale) kernel_.reset(create(operation_, api().clCreateKernel, program_, symbol_.c_str()));
+  if (!is_stale_) return;
+  kernel_.reset(create(operation_, api().clCreateKernel, program_, symbol_.c_str()));
+  is_stale_ = false;
 }
 
 void Kernel::declare_indirect(std::span<const Operand> operands) {

@@ -33,6 +33,7 @@ class Kernel final : public backend::Kernel {
   std::mutex mutex_;
   std::vector<bool> had_pointer_;
   bool had_indirect_ = false;
+  bool is_stale_ = false;
 };
 
 }  // namespace stoker::opencl

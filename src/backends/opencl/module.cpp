@@ -45,6 +45,7 @@ ProgramHandle built(const Context& context, ProgramHandle program, std::string_v
                     const std::string& flags) {
   const cl_int status =
       api().clBuildProgram(program.get(), 1, &context.device, flags.c_str(), nullptr, nullptr);
+  if (status == CL_OUT_OF_HOST_MEMORY) fail_call(status, fmt::format("building '{}'", name));
   if (status != CL_SUCCESS) {
     fail(ErrorCode::build_failed, "cannot build '{}' for {} ({}):\n{}", name,
          context.properties.name, status_name(status), build_log(context, program.get()));
@@ -123,8 +124,12 @@ std::unique_ptr<backend::Module> build_program(const Context& context,
   ProgramHandle program = compile_source(context, unit);
   backend::ModuleInfo info{read_signatures(context, program.get(), unit.code),
                            build_log(context, program.get())};
-  // Where this fails, the sizes are left for the driver to check.
-  ignoring_errors([&] { measure_structs(context, unit, info.signatures); });
+  try {
+    measure_structs(context, unit, info.signatures);
+  } catch (const Error& error) {
+    // Where the driver cannot do this, the sizes are left for it to check.
+    if (error.code() == ErrorCode::out_of_memory) throw;
+  }
   return std::make_unique<Program>(context, std::move(program), std::move(info));
 }
 

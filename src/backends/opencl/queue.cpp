@@ -30,15 +30,17 @@ void on_completion(cl_event event, std::function<void()> task) {
 
 class Event final : public backend::Event {
  public:
-  Event(EventHandle event, bool on_cpu) : event_(std::move(event)), on_cpu_(on_cpu) {}
+  Event(const Context& context, EventHandle event) : context_(context), event_(std::move(event)) {}
 
   cl_event handle() const { return event_.get(); }
 
   bool done() override {
     cl_int state = CL_QUEUED;
-    check_work(api().clGetEventInfo(handle(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
-                                    &state, nullptr));
-    if (state < 0) check_work(state);
+    context_.check_work(api().clGetEventInfo(handle(), CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                             sizeof state, &state, nullptr));
+    // The work has ended, so this is not the passing lack of memory that a query may meet.
+    if (state == CL_OUT_OF_HOST_MEMORY) state = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    if (state < 0) context_.check_work(state);
     // Only a wait is a synchronisation point, after which the host sees what the work wrote.
     if (state == CL_COMPLETE) wait();
     return state == CL_COMPLETE;
@@ -46,12 +48,12 @@ class Event final : public backend::Event {
 
   void wait() override {
     cl_event event = handle();
-    check_work(api().clWaitForEvents(1, &event));
+    context_.check_work(api().clWaitForEvents(1, &event));
   }
 
   // Spinning would take a core from a CPU's kernels.
   bool wait_at_most(std::chrono::nanoseconds timeout) override {
-    if (!on_cpu_) return backend::Event::wait_at_most(timeout);
+    if (context_.properties.type != DeviceType::cpu) return backend::Event::wait_at_most(timeout);
     if (done()) return true;
     if (ending().wait_for(timeout) != std::future_status::ready) return done();
     wait();
@@ -67,12 +69,6 @@ class Event final : public backend::Event {
   }
 
  private:
-  // Drivers report a kernel's fault with many codes, and the context is undefined after it.
-  static void check_work(cl_int status) {
-    if (status == CL_SUCCESS) return;
-    fail(ErrorCode::device_lost, "wait: work on the device failed with {}", status_name(status));
-  }
-
   std::shared_future<void> ending() {
     const std::lock_guard lock(mutex_);
     if (!ending_.valid()) {
@@ -84,22 +80,34 @@ class Event final : public backend::Event {
     return ending_;
   }
 
+  const Context& context_;
   EventHandle event_;
-  bool on_cpu_;
   std::mutex mutex_;
   std::shared_future<void> ending_;
 };
 
 struct PendingTicks {
+  // The queue waits for this, and has no other way to hear of a failure.
   void fetch() const {
+    cl_int outcome = CL_OUT_OF_RESOURCES;
+    ignoring_errors([&] {
+      backend::insist([&] { write(); });
+      outcome = CL_COMPLETE;
+    });
+    ignoring_errors([&] {
+      backend::insist([&] { check(api().clSetUserEventStatus(fetched.get(), outcome), "event"); });
+    });
+  }
+
+  void write() const {
     const auto info = api().clGetEventProfilingInfo;
     const auto start = query<cl_ulong>(info, kernel.get(), CL_PROFILING_COMMAND_START);
     const auto end = query<cl_ulong>(info, kernel.get(), CL_PROFILING_COMMAND_END);
     const backend::KernelTicks ticks{start, end, start, end};
     std::memcpy(mapped, &ticks, sizeof ticks);
-    api().clSetUserEventStatus(fetched.get(), CL_COMPLETE);
   }
 
+  MemoryHandle staging;
   EventHandle kernel;
   EventHandle fetched;
   void* mapped = nullptr;
@@ -115,19 +123,27 @@ class Queue final : public backend::Queue {
                     CL_QUEUE_PROFILING_ENABLE) != 0) {}
 
   void run(const backend::Command& command) override {
-    std::visit([&](const auto& action) { enqueue(action, command.operands); }, command.action);
-    flush();
+    context_.blaming_loss([&] {
+      std::visit([&](const auto& action) { enqueue(action, command.operands); }, command.action);
+      flush();
+    });
   }
 
   void wait_for(const std::shared_ptr<backend::Event>& event) override {
     cl_event handle = static_cast<Event&>(*event).handle();
-    check(api().clEnqueueBarrierWithWaitList(queue_.get(), 1, &handle, nullptr), "wait_for");
+    context_.blaming_loss([&] {
+      check(api().clEnqueueBarrierWithWaitList(queue_.get(), 1, &handle, nullptr), "wait_for");
+    });
   }
 
   std::shared_ptr<backend::Event> record(bool /*timed*/) override {
-    auto event = std::make_shared<Event>(marker(), context_.properties.type == DeviceType::cpu);
+    auto event = std::make_shared<Event>(context_, marker());
     flush();
     return event;
+  }
+
+  void finish() override {
+    backend::insist([&] { context_.check_work(api().clFinish(queue_.get())); });
   }
 
   void* native() const override { return queue_.get(); }
@@ -148,19 +164,19 @@ class Queue final : public backend::Queue {
   // Only the host can read an event's times, so the queue pauses while a callback fetches them.
   void write_ticks(EventHandle kernel, const Operand& record) {
     const Api& cl = api();
-    const MemoryHandle staging(create("timestamps", cl.clCreateBuffer, context_.context,
-                                      CL_MEM_ALLOC_HOST_PTR, record.size, nullptr));
     const auto ticks = std::make_shared<PendingTicks>();
+    ticks->staging.reset(create("timestamps", cl.clCreateBuffer, context_.context,
+                                CL_MEM_ALLOC_HOST_PTR, record.size, nullptr));
+    cl_mem staging = ticks->staging.get();
     ticks->kernel = std::move(kernel);
     ticks->fetched.reset(create("timestamps", cl.clCreateUserEvent, context_.context));
-    ticks->mapped = create("timestamps", cl.clEnqueueMapBuffer, queue_.get(), staging.get(),
-                           CL_FALSE, CL_MAP_WRITE, 0, record.size, 0, nullptr, nullptr);
+    ticks->mapped = create("timestamps", cl.clEnqueueMapBuffer, queue_.get(), staging, CL_FALSE,
+                           CL_MAP_WRITE, 0, record.size, 0, nullptr, nullptr);
     on_completion(marker().get(), [ticks] { ticks->fetch(); });
     cl_event fetched = ticks->fetched.get();
-    check(cl.clEnqueueUnmapMemObject(queue_.get(), staging.get(), ticks->mapped, 1, &fetched,
-                                     nullptr),
+    check(cl.clEnqueueUnmapMemObject(queue_.get(), staging, ticks->mapped, 1, &fetched, nullptr),
           "timestamps");
-    const auto source = wrap_memory(context_, {.handle = staging.get()}, record.size);
+    const auto source = wrap_memory(context_, {.handle = staging}, record.size);
     check(enqueue_copy(record, {.kind = Operand::Kind::memory, .memory = source.get()}),
           "timestamps");
   }
