@@ -85,12 +85,32 @@ std::shared_ptr<const std::vector<Command>> CommandList::commands_for(const Devi
     refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT, "the list is for another device");
   }
   if (!closed_) refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT, "the list is open; close it first");
+  if (is_in_flight()) {
+    refuse(ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
+           "the list is still running; wait for its fence or queue before executing it again");
+  }
   return commands_;
+}
+
+std::shared_ptr<Signal> CommandList::start_run() {
+  sets_before_run_ = times_last_event_set();
+  return run_ended_ = std::make_shared<Signal>();
+}
+
+// A program that has waited for the event of the last command has done enough.
+bool CommandList::is_in_flight() const {
+  return run_ended_ && !run_ended_->is_set() && times_last_event_set() == sets_before_run_;
+}
+
+std::uint64_t CommandList::times_last_event_set() const {
+  const bool has_event = !commands_->empty() && commands_->back().signal;
+  return has_event ? commands_->back().signal->times_set() : 0;
 }
 
 void CommandList::reset() {
   commands_ = std::make_shared<std::vector<Command>>();
   closed_ = false;
+  run_ended_.reset();
 }
 
 const Queue& CommandList::queue() const {

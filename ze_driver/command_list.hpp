@@ -28,6 +28,9 @@ class CommandList : public _ze_command_list_handle_t {
   std::shared_ptr<const std::vector<Command>> commands_for(const Device& device,
                                                            QueueGroup group) const;
 
+  /// Strict mode's: the signal that must follow this run of a regular list, for it to run again.
+  std::shared_ptr<Signal> start_run();
+
   void close() { closed_ = !queue_; }
   void reset();
   bool synchronize(std::uint64_t timeout) const { return queue().synchronize(timeout); }
@@ -76,6 +79,8 @@ class CommandList : public _ze_command_list_handle_t {
   enum class Order { free, barrier };
 
   const Queue& queue() const;
+  bool is_in_flight() const;
+  std::uint64_t times_last_event_set() const;
   const Launch& checked_launch(const Kernel& kernel) const;
   void append(Order order, Events events, Work work = {});
 
@@ -87,6 +92,8 @@ class CommandList : public _ze_command_list_handle_t {
   bool closed_ = false;
   // Shared with the queues that run it, so a list may be reset or destroyed meanwhile.
   std::shared_ptr<std::vector<Command>> commands_;
+  std::shared_ptr<Signal> run_ended_;
+  std::uint64_t sets_before_run_ = 0;
 };
 
 }  // namespace stoker::ze

@@ -2,9 +2,8 @@
 
 #include <unistd.h>
 
-#include <thread>
-
 #include "strict.hpp"
+#include "workers.hpp"
 
 namespace stoker::ze {
 namespace {
@@ -57,7 +56,7 @@ void Engine::submit(Command command) {
   const bool held = is_strict() && !command.is_barrier;
   {
     const std::lock_guard lock(mutex_);
-    if (submitted_ == 0) std::thread([self = shared_from_this()] { self->run(); }).detach();
+    if (submitted_ == 0) run_on_a_worker([self = shared_from_this()] { self->run(); });
     pending_.push_back(std::move(command));
     ++submitted_;
     if (!held) released_ = pending_.size();

@@ -23,8 +23,8 @@ struct Command {
 /// them, and hands OpenCL the work that is free to run.
 class Engine : public std::enable_shared_from_this<Engine> {
  public:
-  /// Its thread starts with the first command. It ends when the work is done and the last copy of
-  /// the pointer has gone.
+  /// Its thread starts with the first command. It is free again when the work is done and the last
+  /// copy of the pointer has gone.
   static std::shared_ptr<Engine> start(const Device& device);
 
   explicit Engine(const Device& device) : driver_(device.driver()), executor_(device) {}

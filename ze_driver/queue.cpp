@@ -1,6 +1,7 @@
 #include "queue.hpp"
 
 #include "command_list.hpp"
+#include "strict.hpp"
 
 namespace stoker::ze {
 
@@ -34,8 +35,12 @@ void Queue::submit_lists(std::span<ze_command_list_handle_t> lists, Command even
   for (ze_command_list_handle_t list : lists) {
     commands.push_back({.list = object_of<CommandList>(list).commands_for(device_, group_)});
   }
-  events.list = commands.size() == 1 ? commands[0].list
-                                     : std::make_shared<std::vector<Command>>(std::move(commands));
+  for (std::size_t index = 0; is_strict() && index < lists.size(); ++index) {
+    commands[index].signal = object_of<CommandList>(lists[index]).start_run();
+  }
+  events.list = commands.size() == 1 && !is_strict()
+                    ? commands[0].list
+                    : std::make_shared<std::vector<Command>>(std::move(commands));
   submit(std::move(events));
 }
 

@@ -7,6 +7,11 @@ Interval Signal::interval() const {
   return interval_;
 }
 
+std::uint64_t Signal::times_set() const {
+  const std::lock_guard lock(mutex_);
+  return times_set_;
+}
+
 void Signal::set(std::optional<Interval> interval) {
   if (timed_ && !interval) {
     const Clock::time_point now = Clock::now();

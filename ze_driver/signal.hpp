@@ -16,6 +16,7 @@ class Signal {
 
   bool is_timed() const { return timed_; }
   bool is_set() const { return set_.load(std::memory_order_acquire); }
+  std::uint64_t times_set() const;
   Interval interval() const;
 
   /// With no interval, it keeps the present moment.

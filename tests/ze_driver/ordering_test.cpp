@@ -60,14 +60,14 @@ TEST_F(ZeDriver, ThreadsShareAKernel) {
   for (int& count : counts) {
     work.emplace_back(queue(), list());
     set_arguments(add, &count, static_cast<int>(work.size()));
-    launch(work.back().second, add);
-    EXPECT_OK(zeCommandListAppendBarrier(work.back().second, nullptr, 0, nullptr));
+    for (int round = 0; round < rounds; ++round) {
+      launch(work.back().second, add);
+      EXPECT_OK(zeCommandListAppendBarrier(work.back().second, nullptr, 0, nullptr));
+    }
     EXPECT_OK(zeCommandListClose(work.back().second));
   }
-  for (int round = 0; round < rounds; ++round) {
-    for (auto& [target, commands] : work) {
-      EXPECT_OK(zeCommandQueueExecuteCommandLists(target, 1, &commands, nullptr));
-    }
+  for (auto& [target, commands] : work) {
+    EXPECT_OK(zeCommandQueueExecuteCommandLists(target, 1, &commands, nullptr));
   }
   for (const auto& entry : work) EXPECT_OK(zeCommandQueueSynchronize(entry.first, forever));
   EXPECT_EQ(std::vector(counts.begin(), counts.end()), (std::vector{200, 400, 600, 800}));

@@ -55,6 +55,26 @@ TEST_F(ZeStrict, ShowsAMissingBarrier) {
   }
 }
 
+TEST_F(ZeStrict, ShowsAListExecutedWhileItIsInFlight) {
+  ze_event_handle_t gate = event();
+  ze_event_handle_t last = event();
+  ze_command_list_handle_t commands = list();
+  EXPECT_OK(zeCommandListAppendBarrier(commands, last, 1, &gate));
+  EXPECT_OK(zeCommandListClose(commands));
+  ze_command_queue_handle_t engine = queue();
+  const auto execute = [&] {
+    return zeCommandQueueExecuteCommandLists(engine, 1, &commands, nullptr);
+  };
+  EXPECT_OK(execute());
+  EXPECT_EQ(execute(), in_strict_mode() ? ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE : ZE_RESULT_SUCCESS);
+  EXPECT_OK(zeEventHostSignal(gate));
+  EXPECT_OK(zeEventHostSynchronize(last, forever));
+  EXPECT_OK(execute());
+  EXPECT_OK(zeCommandQueueSynchronize(engine, forever));
+  EXPECT_OK(execute());
+  EXPECT_OK(zeCommandQueueSynchronize(engine, forever));
+}
+
 TEST_F(ZeStrict, ShowsAHostReadOfDeviceMemory) {
   void* memory = allocate(ZE_MEMORY_TYPE_DEVICE, sizeof(int));
   const int value = 5;
