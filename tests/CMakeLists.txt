@@ -41,6 +41,8 @@ add_test(NAME conformance_no_float64 COMMAND conformance_tests --gtest_filter=*W
 set_tests_properties(conformance_no_float64 PROPERTIES ENVIRONMENT
   "OPENCL_LAYERS=$<TARGET_FILE:plain_gpu_layer>;STOKER_TEST_DEVICES=opencl;STOKER_TEST_NO_FLOAT64=1")
 
+add_subdirectory(reliability)
+
 find_program(STOKER_PYTHON python3 DOC "A Python with pytest, NumPy 2 and ml_dtypes")
 add_subdirectory(cli)
 add_subdirectory(differential)

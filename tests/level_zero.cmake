@@ -35,3 +35,10 @@ stoker_add_differential_test(differential_level_zero OCL_ICD_VENDORS=${vendors} 
 if(NOT STOKER_REQUIRE_ALL_BACKENDS AND NOT EXISTS ${vendors})
   set_tests_properties(differential_level_zero PROPERTIES DISABLED ON)
 endif()
+
+add_test(NAME reliability_level_zero COMMAND reliability_tests)
+set_tests_properties(reliability_level_zero PROPERTIES
+  ENVIRONMENT "OCL_ICD_VENDORS=${vendors};${strict_and_validated}")
+if(NOT STOKER_REQUIRE_ALL_BACKENDS AND NOT EXISTS ${vendors})
+  set_tests_properties(reliability_level_zero PROPERTIES DISABLED ON)
+endif()

@@ -178,6 +178,9 @@ TEST_P(Conformance, MatmulKeepsFloat64) {
   const sk::Array narrow = random_array(device, {65, 530});
   EXPECT_EQ(sk::matmul(narrow, b).dtype(), sk::DType::float64);
   EXPECT_TRUE(multiplies(narrow, b));
+  const sk::Array close = array_of(device, {1 + 0x1p-40, 1, 1, 1 + 0x1p-40}, {2, 2}, a.dtype());
+  const sk::Array signs = array_of(device, {1, 1, -1, 1}, {2, 2}, a.dtype());
+  EXPECT_TRUE(holds(sk::matmul(close, signs), {0x1p-40, 2 + 0x1p-40, -0x1p-40, 2 + 0x1p-40}));
 }
 
 /// How these paths order their sums is not Stoker's to say, or has a contract of its own.
