@@ -67,8 +67,10 @@ kernel void elementwise(const Layout layout OUTPUT_PARAMETERS INPUT_PARAMETERS) 
   const Place column =
       (((Place)get_group_id(0) - down * tiles_across) * 8 + (item >> run_bits) % 8) * WIDTH;
   if ((long)line * period >= element_count(&layout)) return;
-  const Place first = line * period + column;
-  const Place left = period - column;
+  // A line has the vectors that start in it, so an ALIGNED array's stay aligned.
+  const Place first = (line * period + WIDTH - 1) / WIDTH * WIDTH + column;
+  if (first >= (line + 1) * period) return;
+  const Place left = element_count(&layout) - first;
 #else
   const Place first =
       (Place)(get_group_id(0) * get_local_size(0)) * WIDTH + item * (INTERLEAVED ? 1 : WIDTH);

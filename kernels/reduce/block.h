@@ -13,17 +13,14 @@
   READ_FROM(STORED(type), read##i, from##i, LANE_STEP(i), ACCESS(i))                     \
   const VALUES(type) input##i = DECODE(type, read##i);
 
-// A GPU takes steps in batches, whose loads are in flight together. Steps past the end read
-// the batch's first again. On a CPU, unrolling pays for its time to compile only where a step is
-// very little work.
+// A GPU takes steps in batches of BATCH, whose loads are in flight together. Steps past the end
+// read the batch's first again. On a CPU, unrolling pays for its time to compile only where a step
+// is very little work.
 #if GROUP > 1
-#define BATCH (WIDTH == 1 ? 8 : 4)
 #define EACH_BATCH ROLLED
 #elif INPUTS == 1 && (ACROSS || BLOCK >= 64)
-#define BATCH 1
 #define EACH_BATCH _Pragma("unroll 4")
 #else
-#define BATCH 1
 #define EACH_BATCH
 #endif
 

@@ -40,6 +40,17 @@ class Call {
     return result;
   }
 
+  /// run(), where a new result is that of new_result().
+  template <class Write>
+  Array run_like(std::span<const Operand> operands, std::size_t least, const Shape& shape,
+                 DType dtype, bool direct, const Write& write) const {
+    if (out()) return run(shape, dtype, direct, write);
+    Array result = new_result(operands, least, shape, dtype);
+    queue_waits();
+    if (result.size() != 0) write(result);
+    return result;
+  }
+
   /// A new array. As in NumPy, its axes are stored in the order of the operands of `least` elements
   /// or more, if they agree, so that nothing is transposed.
   Array new_result(std::span<const Operand> operands, std::size_t least, const Shape& shape,

@@ -37,12 +37,13 @@ Module build_builtin(const Device& device, const std::string& file,
 
 const Kernel& builtin_kernel(const Device& device, std::string_view file, std::string_view name,
                              DType real, const std::vector<Macro>& macros) {
-  return immortal<Memo<KernelKey, Kernel>>().get({device, real, name, macros}, [&] {
-    std::map<std::string, std::string> text{{"REAL", std::string(kernel_type(real))},
-                                            {"DTYPE", std::to_string(type_code(real))}};
-    for (const auto& [macro, value] : macros) text.emplace(macro, std::to_string(value));
-    return build_builtin(device, std::string(file), std::move(text)).kernel(name);
-  });
+  return immortal<HashedMemo<KernelKey, Kernel>>().get(
+      hash_of_macros(macros) + type_code(real), {device, real, name, macros}, [&] {
+        std::map<std::string, std::string> text{{"REAL", std::string(kernel_type(real))},
+                                                {"DTYPE", std::to_string(type_code(real))}};
+        for (const auto& [macro, value] : macros) text.emplace(macro, std::to_string(value));
+        return build_builtin(device, std::string(file), std::move(text)).kernel(name);
+      });
 }
 
 std::string_view kernel_type(DType type) {

@@ -28,6 +28,13 @@ Module build_builtin(const Device& device, const std::string& file,
 /// Its name is a literal.
 using Macro = std::pair<std::string_view, std::size_t>;
 
+/// Of the values alone, since one kernel always has the same names.
+inline std::size_t hash_of_macros(const std::vector<Macro>& macros) {
+  std::size_t hash = 0;
+  for (const Macro& macro : macros) hash = hash * 31 + macro.second;
+  return hash;
+}
+
 /// The number by which kernels/dtype.h knows a type.
 constexpr std::size_t type_code(DType type) { return static_cast<std::size_t>(type); }
 

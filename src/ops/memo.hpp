@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <atomic>
+#include <cstddef>
 #include <utility>
 
 namespace stoker::ops {
@@ -37,6 +39,19 @@ class Memo {
   };
 
   mutable std::atomic<Entry*> newest_ = nullptr;
+};
+
+/// The same for many values, which are kept in short lists by a hash of their keys.
+template <class Key, class Value>
+class HashedMemo {
+ public:
+  template <class Make>
+  const Value& get(std::size_t hash, const Key& key, const Make& make) const {
+    return lists_[hash % lists_.size()].get(key, make);
+  }
+
+ private:
+  std::array<Memo<Key, Value>, 61> lists_;
 };
 
 }  // namespace stoker::ops

@@ -21,6 +21,8 @@ class FaultSnapshot {
 
   Command copy(const Buffer& record, Location to) const;
   History& history() const;
+  /// Where this has an address, kernels can note faults in it, with no record and no copy.
+  const Buffer& memory() const { return memory_; }
 
   std::int64_t count() const;
   const FaultValues& values() const { return contents_->values; }

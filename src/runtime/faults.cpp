@@ -27,6 +27,12 @@ void launch_with_fault_record(const Queue& queue, const Buffer& result, Describe
   Timeline& timeline = Access::state(queue);
   FaultWatch& faults = timeline.device().faults();
   Capture* const capture = Capture::on(timeline);
+  if (capture == nullptr) {
+    if (const FaultSnapshot direct(timeline.device()); direct.memory().address() != nullptr) {
+      launch(direct.memory());
+      return faults.watch(timeline, result, describe, direct);
+    }
+  }
   std::shared_ptr<FaultRecord> record = capture ? nullptr : faults.find(timeline, describe);
   if (!record) record = std::make_shared<FaultRecord>(timeline, describe, capture != nullptr);
 
@@ -51,7 +57,7 @@ bool FaultWatch::Audience::includes(const Listener& listener) const {
 
 bool FaultWatch::Run::shows_fault() const {
   const std::int64_t count = after.count();  // First, as `before` is whole once this has come.
-  return count > before.count();
+  return count > (before ? before->count() : 0);
 }
 
 // Whoever reads the result on another queue has waited for it without this one's knowing.
@@ -63,7 +69,7 @@ bool FaultWatch::Run::has_ended() const {
 std::shared_ptr<FaultRecord> FaultWatch::find(const Timeline& queue, DescribeFault describe) {
   const std::lock_guard lock(mutex_);
   const auto found = std::find_if(runs_.rbegin(), runs_.rend(), [&](const Run& run) {
-    return !run.record->in_list && run.record->describe == describe &&
+    return run.record && !run.record->in_list && run.describe == describe &&
            run.audience.thread == this_threads_number() && run.audience.queue.is(queue.progress());
   });
   return found == runs_.rend() ? nullptr : found->record;
@@ -76,19 +82,29 @@ std::shared_ptr<Marker> FaultWatch::watch(Timeline& queue, const FaultCheck& che
   copy.uses.push_back(use_of(check.result, true));
   std::shared_ptr<Marker> throttle = queue.enqueue(copy);
 
-  const Allocation* const result = Access::shared(check.result).get();
-  Run run{check.record,
-          std::exchange(check.record->latest, after),
-          after,
-          {{queue.progress(), queue.weak_progress()},
-           this_threads_number(),
-           {result, result->history.subject}}};
+  add(queue, {check.record->describe, check.record, std::exchange(check.record->latest, after),
+              after, audience_of(queue, check.result)});
+  return throttle;
+}
+
+void FaultWatch::watch(const Timeline& queue, const Buffer& result, DescribeFault describe,
+                       const FaultSnapshot& direct) {
+  add(queue, {describe, nullptr, std::nullopt, direct, audience_of(queue, result)});
+}
+
+FaultWatch::Audience FaultWatch::audience_of(const Timeline& queue, const Buffer& result) {
+  const Allocation* const block = Access::shared(result).get();
+  return {{queue.progress(), queue.weak_progress()},
+          this_threads_number(),
+          {block, block->history.subject}};
+}
+
+void FaultWatch::add(const Timeline& queue, Run run) {
   std::vector<Run> ended;
   const std::lock_guard lock(mutex_);
   ended = sweep(queue);
   runs_.push_back(std::move(run));
   watching_.store(true, std::memory_order_release);
-  return throttle;
 }
 
 std::shared_ptr<Marker> FaultWatch::enqueue(Timeline& queue, const Command& run,
@@ -123,7 +139,7 @@ std::vector<FaultWatch::Run> FaultWatch::take_ended_runs() {
   std::vector<Run> ended(std::make_move_iterator(rest), std::make_move_iterator(runs_.end()));
   runs_.erase(rest, runs_.end());
   for (const Run& run : ended) {
-    if (run.shows_fault()) keep({run.record->describe, run.after.values(), run.audience});
+    if (run.shows_fault()) keep({run.describe, run.after.values(), run.audience});
   }
   return ended;
 }

@@ -1,13 +1,15 @@
 #pragma once
 
 // Bad input that only a kernel can see, such as an index out of range. The kernel notes it in a
-// record (kernels/fault.h), a copy behind each run brings that to the host, and waits look there.
+// record (kernels/fault.h), and waits look there. Where it is not in the host's memory, a copy
+// behind each run brings it there.
 
 #include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -36,6 +38,9 @@ class FaultWatch {
 
   /// Call it after queuing work that uses the record. It returns as Timeline::enqueue does.
   std::shared_ptr<Marker> watch(Timeline& queue, const FaultCheck& check);
+  /// The same, for work that notes its faults in `direct`.
+  void watch(const Timeline& queue, const Buffer& result, DescribeFault describe,
+             const FaultSnapshot& direct);
   /// Timeline::enqueue for a run of a list, and then watch() for each of its checks.
   std::shared_ptr<Marker> enqueue(Timeline& queue, const Command& run,
                                   std::span<const FaultCheck> checks);
@@ -82,8 +87,10 @@ class FaultWatch {
 
   /// One run of an operation.
   struct Run {
+    DescribeFault describe;
+    /// Both are empty where the kernels wrote to `after` themselves.
     std::shared_ptr<FaultRecord> record;
-    FaultSnapshot before;
+    std::optional<FaultSnapshot> before;
     FaultSnapshot after;
     Audience audience;
 
@@ -97,6 +104,8 @@ class FaultWatch {
     Audience audience;
   };
 
+  static Audience audience_of(const Timeline& queue, const Buffer& result);
+  void add(const Timeline& queue, Run run);
   void report_to(const Listener& listener);
 
   // These need the lock. What they return is released after it.

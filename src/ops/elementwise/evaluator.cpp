@@ -26,10 +26,8 @@ bool can_write_to(const Array& out, const Program& program, std::span<const Oper
          });
 }
 
-Array new_result(const Call& call, std::span<const Operand> operands, const Shape& shape,
-                 DType dtype) {
-  const auto size = std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{});
-  return call.new_result(operands, size, shape, dtype);
+std::size_t elements_in(const Shape& shape) {
+  return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{});
 }
 
 char type_letter(const Operand& operand) {
@@ -41,7 +39,7 @@ char type_letter(const Operand& operand) {
 
 const Kernel& TypedProgram::kernel(std::string_view file, std::string_view name,
                                    const std::vector<Macro>& macros) const {
-  return others_.get({file, name, macros}, [&] {
+  return others_.get(hash_of_macros(macros), {file, name, macros}, [&] {
     std::map<std::string, std::string> text;
     for (const auto& [macro, value] : macros) text.emplace(macro, std::to_string(value));
     return build_builtin(device_, std::string(file), std::move(text), source).kernel(name);
@@ -135,15 +133,10 @@ Array Evaluator::evaluate(std::span<const Operand> operands, const Options& opti
   const Call call(name_, operands, options, "");
   const TypedProgram& typed = program(call, operands);
   Shape shape = typed.shape(name_, operands);
-  if (!options.out) {
-    Array result = new_result(call, operands, shape, typed.results[0]);
-    call.queue_waits();
-    if (result.size() != 0) typed.launch(call, operands, {&result, 1});
-    return result;
-  }
   widen_to(shape, options.out);
-  return call.run(shape, typed.results[0], can_write_to(options.out, typed, operands),
-                  [&](const Array& result) { typed.launch(call, operands, {&result, 1}); });
+  return call.run_like(operands, elements_in(shape), shape, typed.results[0],
+                       can_write_to(options.out, typed, operands),
+                       [&](const Array& result) { typed.launch(call, operands, {&result, 1}); });
 }
 
 std::vector<Array> Evaluator::evaluate_all(std::span<const Operand> operands,
@@ -166,7 +159,8 @@ std::vector<Array> Evaluator::evaluate_all(std::span<const Operand> operands,
     const bool direct =
         can_write_to(out, typed, operands) && std::ranges::none_of(outs.first(index), overlaps);
     if (out && !direct) staged.push_back(index);
-    results.push_back(direct ? out : new_result(call, operands, shape, typed.results[index]));
+    results.push_back(
+        direct ? out : call.new_result(operands, elements_in(shape), shape, typed.results[index]));
   }
   call.queue_waits();
   if (results[0].size() != 0) typed.launch(call, operands, results);

@@ -43,7 +43,7 @@ class TypedProgram : public Program {
   Memo<Variant, Plan> plans_;
   /// The one for every call that is_plain().
   Memo<std::monostate, Plan> plain_plan_;
-  Memo<std::tuple<std::string_view, std::string_view, std::vector<Macro>>, Kernel> others_;
+  HashedMemo<std::tuple<std::string_view, std::string_view, std::vector<Macro>>, Kernel> others_;
 };
 
 /// Runs the element-wise part of a Fused, and keeps its programs and kernels so that a later call

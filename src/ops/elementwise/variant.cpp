@@ -82,7 +82,7 @@ Lanes gpu_lanes(const Layout& layout, std::size_t width, bool tiled) {
 Access gpu_access(const Layout& layout, std::size_t index, const Variant& variant) {
   const bool in_rows = variant.lanes == Lanes::in_rows;
   if (layout.step(index) == 0 && (in_rows || layout.rank() == 1)) return Access::repeated;
-  const bool runs_on = variant.lanes == Lanes::across_rows && variant.tiled == 0;
+  const bool runs_on = variant.lanes == Lanes::across_rows;
   const bool aligned = in_rows ? layout.is_aligned(index, variant.width)
                                : runs_on && layout.is_one_run(index, variant.width);
   return aligned ? Access::aligned : Access::strided;

@@ -102,11 +102,7 @@ Array concatenate(const std::vector<Array>& arrays, const Options& options) {
     }
     copier.finish();
   };
-  if (options.out) return call.run(shape, dtype, can_write_densely(call, dtype, operands), write);
-  Array result = call.new_result(operands, 1, shape, dtype);
-  call.queue_waits();
-  write(result);
-  return result;
+  return call.run_like(operands, 1, shape, dtype, can_write_densely(call, dtype, operands), write);
 }
 
 }  // namespace stoker

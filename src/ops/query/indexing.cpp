@@ -81,7 +81,10 @@ void gather(const Call& call, const Array& x, const Array& indices, std::size_t 
     width = 1;
   }
   const bool cpu = is_cpu(call.device());
-  const std::size_t turns = cpu ? 0 : !same_index ? 1 : width * size_of(x.dtype()) < 4 ? 8 : 4;
+  const std::size_t turns = cpu                                 ? 0
+                            : layout.rank() == 1 && !same_index ? 1
+                            : width * size_of(x.dtype()) < 4    ? 8
+                                                                : 4;
   const Kernel& kernel =
       builtin_kernel(call.device(), "query/take.cl", "take", bits_type(x.dtype()),
                      {{"INDEX", type_code(indices.dtype())},

@@ -107,6 +107,7 @@ class Reducer {
                                   {"DECIDES", plan_.decides},
                                   {"WIDTH", plan_.width},
                                   {"ACCESSES", plan_.accesses},
+                                  {"BATCH", plan_.batch},
                                   {"STRIP", plan_.strip},
                                   {"TEAM", plan_.team},
                                   {"GROUP", plan_.group}});

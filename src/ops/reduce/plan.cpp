@@ -143,6 +143,11 @@ void choose_accesses(ReductionPlan& plan, const Device& device,
   }
 }
 
+/// With so many work items, a GPU's memory is nearly as busy as it can be.
+std::size_t busy_items(const Device& device) {
+  return 640 * std::size_t{device.properties().compute_units};
+}
+
 /// Cuts each result's work into segments until the device is full. `results` counts strips where
 /// there are some, and a step along a line covers `step_elements`.
 void divide(ReductionPlan& plan, const Device& device, std::size_t results, std::size_t lines,
@@ -152,7 +157,10 @@ void divide(ReductionPlan& plan, const Device& device, std::size_t results, std:
   const std::size_t quantum = plan.across ? 1 : plan.team * plan.width;
   // Less than this does not pay for a segment's state.
   const std::size_t least = cpu ? divide_up(65536, step_elements) : 16 * quantum;
-  const std::size_t enough = cpu ? 4 * units : (plan.across ? 2048 : 8192) * units / plan.team;
+  std::size_t enough = cpu ? 4 * units : (plan.across ? 1024 : 8192) * units / plan.team;
+  // Short work that fills the device gains less from finer pieces than combining them costs.
+  if (!cpu && results * plan.team >= busy_items(device) && lines * length <= 256 * quantum)
+    enough = results;
   // The sooner a segment ends, the sooner the rest learn of a verdict.
   const std::size_t wanted = settles ? SIZE_MAX : divide_up(enough, results);
   const std::size_t steps = std::max(least, divide_up(lines * length, wanted));
@@ -224,11 +232,19 @@ ReductionPlan::ReductionPlan(const Device& device, std::span<const Array* const>
     const std::size_t least =
         std::max<std::size_t>(4, 32 / (width * size_of(inputs[main]->dtype())));
     if (group >= 32 && vectors >= 4) {
-      team =
-          vectors > 512 ? group : std::clamp<std::size_t>(std::bit_ceil(vectors / 16), least, 32);
+      // Warps merge much sooner than groups do, if there are enough results to occupy the device.
+      const bool few = results * 32 < busy_items(device);
+      team = vectors > (few ? 512 : 8192)
+                 ? group
+                 : std::clamp<std::size_t>(std::bit_ceil(vectors / 16), least, 32);
     }
     divide(*this, device, results, lines, length, 1, traits.settles);
   }
+  if (group == 1) return;
+  // Narrow loads need more in flight, but a short line would leave a long batch empty.
+  const std::size_t load_bytes = width * size_of(inputs[main]->dtype());
+  const std::size_t steps = divide_up(length, across ? 1 : team * width);
+  batch = std::clamp<std::size_t>(std::min(32 / load_bytes, std::bit_ceil(steps)), 4, 16);
 }
 
 }  // namespace stoker::ops

@@ -52,6 +52,7 @@ struct ReductionPlan {
   bool decides = false;
   std::size_t width = 1;
   std::size_t accesses = 0;
+  std::size_t batch = 1;
   std::size_t strip = 1;
   std::size_t team = 1;
   std::size_t group = 1;

@@ -227,8 +227,8 @@ Array run_softmax(std::string_view name, const Array& x, const Options& options,
   const std::size_t axis = single_axis(name, options.axis.value_or(-1), x.shape());
   const Array& out = options.out;
   const bool direct = out && out.dtype() == x.dtype() && !overwrites_other_elements(out, x);
-  return call.run(x.shape(), x.dtype(), direct,
-                  [&](const Array& y) { Softmax(call, x, y, axis, log).run(); });
+  return call.run_like(std::array<Operand, 1>{x}, 0, x.shape(), x.dtype(), direct,
+                       [&](const Array& y) { Softmax(call, x, y, axis, log).run(); });
 }
 
 }  // namespace
