@@ -48,14 +48,16 @@ stoker_find_headers(SPIRV_INCLUDE_DIR HEADER spirv/unified1/spirv.core.grammar.j
   SOURCE s/spirv-headers/spirv-headers_1.6.1+1.3.239.0-1_all.deb
   SHA256 0af7d53fb033dbcf0a35a2f27e5a4a609e1e2755477d4188743f3e4e3a62c760)
 
-set(dlpack_download NAME "DLPack 1.0 or newer" PACKAGE "libdlpack-dev, from Debian 13" ONLY include
+stoker_find_headers(DLPACK_INCLUDE_DIR HEADER dlpack/dlpack.h FOLDER include
+  NAME "DLPack 0.6 or newer" PACKAGE libdlpack-dev ONLY include
   SOURCE d/dlpack/libdlpack-dev_1.0-1_amd64.deb
   SHA256 da984e7ca45390e1a8ace03a6119f11690654d761b98cd5090ffe3b41c5f5243)
-stoker_find_headers(DLPACK_INCLUDE_DIR HEADER dlpack/dlpack.h FOLDER include ${dlpack_download})
-file(STRINGS ${DLPACK_INCLUDE_DIR}/dlpack/dlpack.h dlpack_1 REGEX "^#define DLPACK_MAJOR_VERSION 1")
-if(NOT dlpack_1)
-  stoker_download(folder ${dlpack_download})
-  set(DLPACK_INCLUDE_DIR ${folder}/include)
+file(STRINGS ${DLPACK_INCLUDE_DIR}/dlpack/dlpack.h dlpack_0 REGEX "^#define DLPACK_VERSION ")
+if(dlpack_0 MATCHES " 0?[1-5]0$")
+  message(FATAL_ERROR "Stoker needs DLPack 0.6 or newer, and ${DLPACK_INCLUDE_DIR} has an older one. "
+          "Set STOKER_DLPACK_INCLUDE_DIR to another, or use -DSTOKER_DOWNLOAD=all.")
+elseif(dlpack_0)
+  list(PREPEND DLPACK_INCLUDE_DIR ${CMAKE_CURRENT_LIST_DIR}/dlpack-0)
 endif()
 
 # Drivers are opened at run time, so only their headers are needed here.

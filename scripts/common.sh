@@ -34,7 +34,7 @@ install_python_packages() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build libfmt-dev nlohmann-json3-dev libcli11-dev libxxhash-dev \
-    opencl-c-headers spirv-headers libze-dev ocl-icd-libopencl1 pocl-opencl-icd
+    libdlpack-dev opencl-c-headers spirv-headers libze-dev ocl-icd-libopencl1 pocl-opencl-icd
 }
 
 install_test_packages() {

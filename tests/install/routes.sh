@@ -79,9 +79,13 @@ quick() {
   check_command "$work/moved prefix"
 
   rm -rf "$work/app-build"
-  quietly cmake -S "$work/consumer" -B "$work/app-build" -DFOLDER="$root" \
+  quietly cmake -S "$work/consumer" -B "$work/app-build" -DFOLDER="$root" -DSTOKER_DOWNLOAD=none \
     -DSTOKER_DOWNLOAD_DIR="$(sed -n 's/^STOKER_DOWNLOAD_DIR:PATH=//p' "$1/CMakeCache.txt")"
   if grep -r --include='*.cmake' 'file(INSTALL' "$work/app-build/_deps"; then fail "a subproject has install rules"; fi
+  # Debian's packages are all that a build needs.
+  if [[ -e /usr/include/dlpack ]] && find "$work/app-build" -name dlpack.h | grep .; then
+    fail "DLPack was unpacked, though the system has it"
+  fi
   check_failed_downloads
 }
 
