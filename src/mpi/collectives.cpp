@@ -94,7 +94,7 @@ void gather_everywhere(const Link& link, std::string_view operation, const Shard
     return MPI_Allgatherv(source, count_of(piece.own), MPI_BYTE, target, piece.counts.data(),
                           piece.offsets.data(), MPI_BYTE, group.handle());
   };
-  link.move({operation, link.pieces(shards.bytes()), {own, &Piece::own}, {whole}, call});
+  link.move({operation, link.stripes(shards.bytes()), {own, &Piece::own}, {whole}, call});
 }
 
 Array Communicator::all_gather(const Array& x) const {

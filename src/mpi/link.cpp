@@ -71,7 +71,21 @@ class Window {
   }
 
   void start_upload(std::size_t index) const {
-    if (is_staged(index)) queue_.copy(part(index), stage(index));
+    if (!is_staged(index)) return;
+    const Piece& piece = pieces_[index];
+    if (piece.places.empty()) return queue_.copy(part(index), stage(index));
+    for (std::size_t rank = 0; rank < piece.places.size(); ++rank) {
+      const int count = piece.counts[rank];
+      queue_.copy(buffer_.sub(piece.places[rank], count),
+                  stage(index).sub(piece.offsets[rank], count));
+    }
+  }
+
+  /// The piece as it lies at address(): a stripe is packed in a stage, and spread in the array.
+  Piece layout(std::size_t index) const {
+    Piece piece = pieces_[index];
+    if (!piece.places.empty() && !is_staged(index)) piece.offsets = piece.places;
+    return piece;
   }
 
  private:
@@ -147,7 +161,7 @@ void Link::move(const Transfer& transfer) const {
       if (index > 0) to->start_upload(index - 1);
       from->start_download(index + 1);
     });
-    check(transfer.call(pieces[index], source, target), transfer.operation);
+    check(transfer.call(to->layout(index), source, target), transfer.operation);
   }
   if (pieces.empty()) return;
   group_.together(transfer.operation, [&] {

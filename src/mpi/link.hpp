@@ -38,6 +38,9 @@ class Link {
   std::vector<Piece> pieces(std::span<const std::size_t> shard_bytes) const {
     return cut_into_pieces(shard_bytes, group_.rank(), piece_bytes_);
   }
+  std::vector<Piece> stripes(std::span<const std::size_t> shard_bytes) const {
+    return cut_into_stripes(shard_bytes, group_.rank(), piece_bytes_);
+  }
 
   // These three can fail on one rank alone, so they belong in Group::together.
 

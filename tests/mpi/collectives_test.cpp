@@ -219,6 +219,18 @@ TEST(Mpi, PiecesCoverShardsPastFourGibibytes) {
   }
 }
 
+TEST(Mpi, StripesHaveEveryRankSendAtOnce) {
+  const std::vector<std::size_t> shards{50, 0, 20, 25};
+  const auto pieces = sk::mpi::cut_into_stripes(shards, 3, 30);
+  ASSERT_EQ(pieces.size(), 4);
+  EXPECT_EQ(pieces[1].counts, (std::vector{10, 0, 10, 10}));
+  EXPECT_EQ(pieces[1].places, (std::vector{10, 50, 60, 80}));
+  EXPECT_EQ(pieces[2].counts, (std::vector{15, 0, 0, 5}));
+  EXPECT_EQ(pieces[2].own, (sk::mpi::ByteRange{20, 5}));
+  EXPECT_EQ(pieces[3].whole, (sk::mpi::ByteRange{35, 15}));
+  EXPECT_TRUE(pieces[3].counts.empty());
+}
+
 TEST(Mpi, MovesMoreThanTwoToThe31Elements) {
   if (std::getenv("STOKER_TEST_LARGE") == nullptr)
     GTEST_SKIP() << "it needs 20 GB; set STOKER_TEST_LARGE";
