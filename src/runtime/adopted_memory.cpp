@@ -39,7 +39,9 @@ Buffer AdoptedMemory::adopt(std::unique_ptr<backend::Memory> memory, std::size_t
   const std::lock_guard lock(mutex_);
   for_each_overlap(shared->key(), shared->key_length(), [&](Allocation& other) {
     shared->history.join(other.history);
-    return false;
+    // One that covers this range has already been joined with all the others.
+    return other.key() <= shared->key() &&
+           other.key() + other.key_length() >= shared->key() + shared->key_length();
   });
   by_key_.emplace(shared->key(), shared.get());
   longest_ = std::max(longest_, shared->key_length());
