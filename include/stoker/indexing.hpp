@@ -26,8 +26,8 @@ inline Array select(const Array& x, std::initializer_list<Index> indices) {
   return select(x, std::span{indices});
 }
 
-/// `x[indices] = value`, which is broadcast, and converted as astype() does. An array among the
-/// indices must be a mask.
+/// `x[indices] = value`, which is broadcast, and converted as astype() does. Where an array repeats
+/// an index, the last value stays. One that is out of range stores nothing, and fails as in take().
 void assign(const Array& x, std::span<const Index> indices, const Operand& value);
 inline void assign(const Array& x, std::initializer_list<Index> indices, const Operand& value) {
   assign(x, std::span{indices}, value);

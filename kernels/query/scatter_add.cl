@@ -1,6 +1,6 @@
 // Adds values of shape (outer, count, inner) to a target of shape (outer, bounds.size, inner). No
 // two work items add to one element, so the sums need no atomics and have the same bits on each
-// run.
+// run. The `put` kernels store the values instead, of which the last for each index stays.
 
 #include "query/terms.h"
 
@@ -21,10 +21,19 @@ INLINE void add_to(global Output* element, Term term) {
   *element = output_of(term_of_output(*element) + term);
 }
 
+INLINE void combine(global Output* element, Input value, bool replaces) {
+  const Term term = term_of_input(value);
+  if (replaces) {
+    *element = output_of(term);
+  } else {
+    add_to(element, term);
+  }
+}
+
 // Each item goes through all the indices in order, for `share` columns of one outer index.
-kernel void scatter_in_order(const Scatter s, const Bounds bounds, global Output* target,
-                             global const Index* indices, global const Input* values,
-                             global long* faults) {
+INLINE void in_order(const Scatter s, const Bounds bounds, global Output* target,
+                     global const Index* indices, global const Input* values, global long* faults,
+                     bool replaces) {
   const long strips = (s.inner + s.share - 1) / s.share;
   const long outer = get_global_id(0) / strips;
   if (outer >= s.outer) return;
@@ -36,7 +45,7 @@ kernel void scatter_in_order(const Scatter s, const Bounds bounds, global Output
   for (long i = 0; s.inner == 1 && i < s.count; ++i) {
     const long index = wrapped_index(indices[s.indices_start + i], bounds);
     in_range &= index != bounds.size;
-    if (index != bounds.size) add_to(target + index, term_of_input(values[i * s.values_step]));
+    if (index != bounds.size) combine(target + index, values[i * s.values_step], replaces);
   }
   for (long i = 0; !in_range && i < s.count; ++i)
     checked_index(indices[s.indices_start + i], bounds, faults);
@@ -44,9 +53,21 @@ kernel void scatter_in_order(const Scatter s, const Bounds bounds, global Output
     const long index = checked_index(indices[s.indices_start + i], bounds, faults);
     if (index == bounds.size) continue;
     for (long j = 0; j < columns; ++j) {
-      add_to(target + index * s.inner + j, term_of_input(values[j * s.values_step]));
+      combine(target + index * s.inner + j, values[j * s.values_step], replaces);
     }
   }
+}
+
+kernel void scatter_in_order(const Scatter s, const Bounds bounds, global Output* target,
+                             global const Index* indices, global const Input* values,
+                             global long* faults) {
+  in_order(s, bounds, target, indices, values, faults, false);
+}
+
+kernel void put_in_order(const Scatter s, const Bounds bounds, global Output* target,
+                         global const Index* indices, global const Input* values,
+                         global long* faults) {
+  in_order(s, bounds, target, indices, values, faults, true);
 }
 
 kernel void scatter_keys(const Scatter s, const Bounds bounds, global const Index* indices,
@@ -88,4 +109,19 @@ kernel void scatter_sorted(const Scatter s, const Bounds bounds, global Output* 
     if (outer == 0 && column == 0) next_keys[piece] = key;
     next_sums[get_global_id(0)] = sum;
   }
+}
+
+// The sort is stable, so the last of a run of equal keys came last among the indices.
+kernel void put_sorted(const Scatter s, const Bounds bounds, global Output* target,
+                       global const STORED(KEY) * keys, global const Input* values,
+                       global const long* order) {
+  const long column = get_global_id(0) % s.inner;
+  const long i = get_global_id(0) / s.inner % s.count;
+  const long outer = get_global_id(0) / s.inner / s.count;
+  const long key = keys[i];
+  if (outer >= s.outer || key == bounds.size) return;
+  if (i + 1 < s.count && (long)keys[i + 1] == key) return;
+  const long at = (outer * s.count + order[i]) * s.inner + column;
+  combine(target + s.target_start + (outer * bounds.size + key) * s.inner + column,
+          values[s.values_start + at * s.values_step], true);
 }

@@ -12,12 +12,6 @@ namespace {
 
 using Key = Like<"stoker.typing.Key">;
 
-std::ptrdiff_t to_position(nb::handle value, PyObject* too_large) {
-  const Py_ssize_t position = PyNumber_AsSsize_t(value.ptr(), too_large);
-  if (position == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
-  return position;
-}
-
 Index to_index(const Array& array, nb::handle item) {
   if (item.is_none()) return NewAxis{};
   if (item.is(Py_Ellipsis)) return Ellipsis{};
@@ -32,7 +26,7 @@ Index to_index(const Array& array, nb::handle item) {
   const bool is_number =
       PyLong_Check(item.ptr()) ||
       (instance<Array>(item) == nullptr && nb::isinstance(item, numpy().attr("integer")));
-  if (is_number && !PyBool_Check(item.ptr())) return to_position(item, PyExc_IndexError);
+  if (is_number && !PyBool_Check(item.ptr())) return to_integer(item, PyExc_IndexError);
   if (!looks_like_operand(item)) {
     throw IndexError("index: it takes integers, slices, None, ... and an array, not " +
                      class_name(item));
@@ -56,8 +50,12 @@ void set_items(const Array& self, Key key, ArrayLike value) {
   if (const std::optional<Scalar> number = to_any_scalar(value)) {
     return unlocked([&] { assign(self, indices, *number); });
   }
+  // A list's numbers take the array's type, so one that does not fit it is refused.
+  nb::object source = nb::borrow(value);
+  if ((PyList_Check(value.ptr()) || PyTuple_Check(value.ptr())) && self.dtype() != DType::bfloat16)
+    source = call(numpy().attr("asarray"), nb::make_tuple(source, numpy_dtype(self.dtype())));
   const Array values =
-      to_array("assign", value, {.device = self.device(), .from_device = Copying::never});
+      to_array("assign", source, {.device = self.device(), .from_device = Copying::never});
   unlocked([&] { assign(self, indices, values); });
 }
 

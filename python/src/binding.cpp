@@ -44,19 +44,20 @@ std::optional<Device> to_device(nb::handle value) {
   return unlocked([&] { return device(name); });
 }
 
+std::int64_t to_integer(nb::handle value, PyObject* too_large) {
+  const Py_ssize_t result = PyNumber_AsSsize_t(value.ptr(), too_large);
+  if (result == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+  return result;
+}
+
 std::vector<std::int64_t> to_integers(nb::handle value) {
-  const auto integer = [](nb::handle number) -> std::int64_t {
-    const Py_ssize_t result = PyNumber_AsSsize_t(number.ptr(), PyExc_OverflowError);
-    if (result == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
-    return result;
-  };
   // An array of shape () looks like a sequence, but has no length.
   if (PySequence_Check(value.ptr()) == 0 || PySequence_Size(value.ptr()) < 0) {
     PyErr_Clear();
-    return {integer(value)};
+    return {to_integer(value)};
   }
   std::vector<std::int64_t> numbers;
-  for (const nb::handle item : value) numbers.push_back(integer(item));
+  for (const nb::handle item : value) numbers.push_back(to_integer(item));
   return numbers;
 }
 

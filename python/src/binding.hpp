@@ -67,6 +67,7 @@ inline Device device_or_best(nb::handle value) {
   return device ? *device : unlocked([] { return best_device(); });
 }
 
+std::int64_t to_integer(nb::handle value, PyObject* too_large = PyExc_OverflowError);
 /// One integer, or a sequence of them.
 std::vector<std::int64_t> to_integers(nb::handle value);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/call.hpp"
+#include "ops/query/put.hpp"
 #include "ops/shapes.hpp"
 #include "stoker/making.hpp"
 #include "stoker/ops.hpp"
@@ -160,6 +161,15 @@ void assign_where(const Selection& selection, const Operand& value) {
   where(mask->reshape(aligned), values, view, {.out = view});
 }
 
+void assign_at(const Selection& selection, const Operand& value) {
+  const auto& [view, positions, axis] = selection;
+  Array values = value.array() == nullptr
+                     ? full(view.device(), {}, value.scalar(), view.dtype())
+                     : fit_to(ops::picked_shape(view, *positions, axis), *value.array());
+  if (values.dtype() != view.dtype()) values = values.astype(view.dtype());
+  ops::put(view, *positions, values, axis);
+}
+
 }  // namespace
 
 Array select(const Array& x, Indices indices) {
@@ -177,9 +187,7 @@ void assign(const Array& x, Indices indices, const Operand& value) {
   if (view.buffer().is_read_only())
     bad_input("assign: the array is read-only; write to its copy()");
   if (selection.array != nullptr) {
-    if (is_mask(*selection.array)) return assign_where(selection, value);
-    fail(ErrorCode::unsupported,
-         "assign: an array of integers cannot be the index; use a mask, or scatter_add");
+    return is_mask(*selection.array) ? assign_where(selection, value) : assign_at(selection, value);
   }
   if (value.array() == nullptr) return fill(view, value.scalar());
   const Array source = fit_to(view.shape(), *value.array());

@@ -75,6 +75,30 @@ TEST_P(Conformance, SubscriptsSelectAndAssign) {
   EXPECT_THROW(sk::select(x, {0, 0, 0}), sk::IndexError);
 }
 
+TEST_P(Conformance, AssigningAtIndicesKeepsTheLastValue) {
+  // A GPU sorts the indices if there are many.
+  for (const std::size_t count : {5, 100}) {
+    Ints positions(count);
+    Ints expected(2 * 11 * 3, -1);
+    for (std::size_t at = 0; at < count; ++at) {
+      const std::size_t position = at * at % 11 / 2 * 2;
+      positions[at] = static_cast<int>(position) - (at % 2 == 0 ? 0 : 11);
+      for (std::size_t part = 0; part < 6; ++part) {
+        expected[(part / 3 * 11 + position) * 3 + part % 3] =
+            static_cast<int>((part / 3 * count + at) * 3 + part % 3);
+      }
+    }
+    const sk::Array x = sk::asarray(device, Ints(expected.size(), -1), {2, 11, 3});
+    const sk::Array values = sk::asarray(device, ramp(6 * count), {2, count, 3});
+    sk::assign(x, {sk::Slice{}, sk::asarray(device, positions)}, values);
+    EXPECT_EQ(x.to_vector<int>(), expected);
+
+    positions.back() = 11;
+    sk::assign(x, {sk::Slice{}, sk::asarray(device, positions)}, values);
+    EXPECT_THROW(x.to_vector<int>(), sk::IndexError);
+  }
+}
+
 TEST_P(Conformance, AnInterruptCheckEndsAWaitAndNotTheWork) {
   const sk::Buffer values = upload(ramp(4));
   const sk::HostEvent gate;

@@ -10,6 +10,7 @@ VIEWS += [S[...], S[5:], S[:, -(10**30) : 10**30], S[np.int8(1), :, np.uint64(2)
 MASKS = [HOST % 7 == 0, S[[True, False, True]], S[:, HOST[0] % 3 == 0], HOST < 0, S[True]]
 MASKS += [S[0, :, np.arange(5) > 2]]
 LISTS = [[2, 0, -1], S[:, [[0, 1], [3, 3]]], S[1, :, [0, 4]], S[:, 1, [0, 4]], []]
+LISTS += [np.array(1), S[::-1, [1, 1, -3]]]
 
 
 @pytest.mark.parametrize("key", VIEWS + MASKS + LISTS)
@@ -17,7 +18,7 @@ def test_reading_is_numpys(key):
     assert_array_equal(sk.asarray(HOST)[key].numpy(), HOST[key], strict=True)
 
 
-@pytest.mark.parametrize("key", VIEWS + MASKS)
+@pytest.mark.parametrize("key", VIEWS + MASKS + LISTS)
 def test_writing_is_numpys(key):
     a, expected = sk.asarray(HOST), HOST.copy()
     a[key] = expected[key] = -2.7
@@ -33,6 +34,7 @@ def test_views_share_and_overlaps_read_first():
         view = array[2:6]
         view[:] = np.array([[9.9]])
         array[array == 9] += 1
+        array[[1, 0, 7]] = array[:3]
     assert_array_equal(a, expected)
 
 
@@ -63,6 +65,8 @@ def test_a_bad_assignment_changes_nothing():
         a[HOST < 3] = [1, 2]
     with pytest.raises(ValueError, match="step"):
         a[::0] = 1
-    with pytest.raises(sk.UnsupportedError, match="scatter_add"):
-        a[[0, 1]] = 1
+    with pytest.raises(ValueError, match="does not broadcast"):
+        a[[0, 1]] = [1, 2]
+    with pytest.raises(OverflowError, match="int32"):
+        a[0, 0, :2] = [1, 2**40]
     assert_array_equal(a, HOST)

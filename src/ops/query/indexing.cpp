@@ -1,9 +1,10 @@
-// take and scatter_add, whose indices are checked on the device.
+// take, scatter_add and put, whose indices are checked on the device.
 
 #include <bit>
 
 #include "ops/layout.hpp"
 #include "ops/query/dense.hpp"
+#include "ops/query/put.hpp"
 #include "ops/query/sorter.hpp"
 #include "ops/reduce/sum_types.hpp"
 #include "ops/shapes.hpp"
@@ -32,6 +33,9 @@ std::string index_message(std::string_view name, const runtime::FaultValues& val
 }
 
 std::string take_fault(const runtime::FaultValues& values) { return index_message("take", values); }
+std::string put_fault(const runtime::FaultValues& values) {
+  return index_message("assign", values);
+}
 std::string scatter_fault(const runtime::FaultValues& values) {
   return index_message("scatter_add", values);
 }
@@ -114,7 +118,9 @@ void check_indices(const Call& call, const Shape& shape, const Array& indices, s
   gather(call, stand_in, indices, axis, unused, result, describe);
 }
 
-/// Adds to a contiguous target. The indices are contiguous, and the values too or else just one.
+enum class Combining { add, replace };
+
+/// Writes a contiguous target. The indices are contiguous, and the values too or else just one.
 class Scatterer {
  public:
   Scatterer(const Call& call, const Array& target, std::size_t axis, const Array& indices,
@@ -130,12 +136,13 @@ class Scatterer {
                 start(target), start(indices), start(values), values.size() == 1 ? 0 : 1};
   }
 
-  void run(const Buffer& faults) {
+  void run(Combining how, const Buffer& faults) {
     const bool cpu = is_cpu(call_.device());
-    if (!cpu && scatter_.count > run_length) return run_sorted(faults);
+    if (!cpu && scatter_.count > run_length) return run_sorted(how, faults);
     scatter_.share = cpu ? 256 : 1;
-    launch("scatter_in_order", scatter_.outer * divide_up(scatter_.inner, scatter_.share),
-           pointer(target_), pointer(indices_), pointer(values_), faults);
+    launch(how == Combining::add ? "scatter_in_order" : "put_in_order",
+           scatter_.outer * divide_up(scatter_.inner, scatter_.share), pointer(target_),
+           pointer(indices_), pointer(values_), faults);
   }
 
  private:
@@ -164,12 +171,16 @@ class Scatterer {
     queue_.barrier();
   }
 
-  void run_sorted(const Buffer& faults) {
+  void run_sorted(Combining how, const Buffer& faults) {
     const Array unsorted = empty(queue_, {scatter_.count}, key_type());
     const Array order = empty(queue_, {scatter_.count}, DType::int64);
     Array keys = empty(queue_, {scatter_.count}, key_type());
     launch("scatter_keys", scatter_.count, pointer(indices_), pointer(unsorted), faults);
     stable_sort(queue_, unsorted, keys, order, divide_up(std::bit_width(bounds_.size), 8));
+    if (how == Combining::replace) {
+      return launch("put_sorted", scatter_.outer * scatter_.count * scatter_.inner,
+                    pointer(target_), pointer(keys), pointer(values_), pointer(order));
+    }
 
     scatter_.share = run_length;
     Array sums;
@@ -216,7 +227,51 @@ Array dense_addends(const Queue& queue, const Operand& values, const Shape& shap
   return full(queue.device(), {}, values.scalar(), dtype, {.queue = queue});
 }
 
+Array scatter(Combining how, const Array& x, const Array& indices, const Operand& values,
+              const Options& options) {
+  const std::string_view name = how == Combining::add ? "scatter_add" : "assign";
+  const runtime::DescribeFault describe = how == Combining::add ? scatter_fault : put_fault;
+  const Call call(name, std::array<Operand, 3>{x, indices, values}, options, "axis");
+  const std::size_t axis = single_axis(name, options.axis.value_or(0), x.shape());
+  const Shape shape = indexed_shape(name, x.shape(), axis, indices);
+  check_addends(values, shape, x.dtype());
+  check_device_has(name, x.dtype(), call.device());
+  if (values.array()) check_device_has(name, values.array()->dtype(), call.device());
+
+  const bool direct = can_write_densely(call, x.dtype(), std::array<Operand, 2>{indices, values});
+  Array result = call.run(x.shape(), x.dtype(), direct, [&](const Array& y) {
+    const Queue& queue = call.queue();
+    const Array addends = dense_addends(queue, values, shape, x.dtype());
+    if (!is_same_view(y, x)) copy(x, {.out = y, .queue = queue});
+    queue.barrier();
+    if (indices.size() == 0) return;
+    const Array dense_indices = dense(queue, indices);
+    runtime::launch_with_fault_record(
+        queue, (call.out() ? call.out() : y).buffer(), describe, [&](const Buffer& faults) {
+          Scatterer(call, y, axis, dense_indices, addends).run(how, faults);
+        });
+  });
+  if (result.size() == 0) {
+    check_indices(call, x.shape(), indices, axis, result, describe);
+  }
+  return result;
+}
+
 }  // namespace
+
+Shape picked_shape(const Array& x, const Array& indices, std::size_t axis) {
+  return indexed_shape("assign", x.shape(), axis, indices);
+}
+
+void put(const Array& x, const Array& indices, const Array& values, std::size_t axis) {
+  const auto bits = [](const Array& of) {
+    return Array(of.buffer(), bits_type(of.dtype()), of.shape(), of.strides(), of.offset());
+  };
+  const Array target = bits(x);
+  scatter(Combining::replace, target, indices, bits(values),
+          {.out = target, .axis = static_cast<int>(axis)});
+}
+
 }  // namespace stoker::ops
 
 namespace stoker {
@@ -238,32 +293,7 @@ Array take(const Array& x, const Array& indices, const Options& options) {
 
 Array scatter_add(const Array& x, const Array& indices, const Operand& values,
                   const Options& options) {
-  const ops::Call call("scatter_add", std::array<Operand, 3>{x, indices, values}, options);
-  const std::size_t axis = ops::single_axis("scatter_add", options.axis.value_or(0), x.shape());
-  const Shape shape = ops::indexed_shape("scatter_add", x.shape(), axis, indices);
-  ops::check_addends(values, shape, x.dtype());
-  ops::check_device_has("scatter_add", x.dtype(), call.device());
-  if (values.array()) ops::check_device_has("scatter_add", values.array()->dtype(), call.device());
-
-  const bool direct =
-      ops::can_write_densely(call, x.dtype(), std::array<Operand, 2>{indices, values});
-  Array result = call.run(x.shape(), x.dtype(), direct, [&](const Array& y) {
-    const Queue& queue = call.queue();
-    const Array addends = ops::dense_addends(queue, values, shape, x.dtype());
-    if (!ops::is_same_view(y, x)) copy(x, {.out = y, .queue = queue});
-    queue.barrier();
-    if (indices.size() == 0) return;
-    const Array dense_indices = ops::dense(queue, indices);
-    runtime::launch_with_fault_record(
-        queue, (call.out() ? call.out() : y).buffer(), ops::scatter_fault,
-        [&](const Buffer& faults) {
-          ops::Scatterer(call, y, axis, dense_indices, addends).run(faults);
-        });
-  });
-  if (result.size() == 0) {
-    ops::check_indices(call, x.shape(), indices, axis, result, ops::scatter_fault);
-  }
-  return result;
+  return ops::scatter(ops::Combining::add, x, indices, values, options);
 }
 
 }  // namespace stoker
