@@ -52,6 +52,9 @@ struct ImportOptions {
 Array from_dlpack(DLManagedTensorVersioned* tensor, const ImportOptions& options = {});
 Array from_dlpack(DLManagedTensor* tensor, const ImportOptions& options = {});
 
+/// Whether this is a host tensor that from_dlpack shares, or a view of one.
+bool is_host_tensor(const Array& array);
+
 struct ExportOptions {
   /// The consumer's `CUstream`, which is made to wait for the array's work. Nothing or 1 is the
   /// legacy default stream, 2 the per-thread one, and -1 leaves all ordering to the consumer.

@@ -12,6 +12,8 @@ struct Import {
   Copying from_device = Copying::if_needed;
   /// With no `device`, host data goes to best_device() even if only another could share it.
   bool prefers_best = false;
+
+  bool must_share() const { return from_host == Copying::never && from_device == Copying::never; }
 };
 
 /// An Array, a DLPack producer or capsule, or anything else that NumPy makes an array of.

@@ -100,7 +100,7 @@ nb::object call_fused(nb::pointer_and_handle<FusedFunction> self, const nb::args
   invocation.set_options(keywords, nullptr);
   const std::span<const Operand> operands = invocation.operands(true);
   Array result = unlocked([&] { return function.fused.apply(operands, invocation.options()); });
-  return invocation.options().out ? nb::object(keywords["out"]) : nb::cast(std::move(result));
+  return invocation.out() ? nb::borrow(invocation.out()) : nb::cast(std::move(result));
 }
 
 }  // namespace

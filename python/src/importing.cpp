@@ -20,6 +20,12 @@ Array consume_capsule(nb::handle capsule, const char* name, const char* used, co
   bool is_readable = true;
   if constexpr (requires { tensor->version; }) is_readable = tensor->version.major == 1;
   const DLDevice place = is_readable ? tensor->dl_tensor.device : DLDevice{kDLCPU, 0};
+  if constexpr (requires { tensor->flags; }) {
+    if (is_readable && how.must_share() && (tensor->flags & DLPACK_FLAG_BITMASK_IS_COPIED) != 0) {
+      throw Error(ErrorCode::bad_input,
+                  "from_dlpack: the object gave a copy, and not its own memory; pass an Array");
+    }
+  }
   const std::function<void()> release = from_any_thread([tensor] {
     if (tensor->deleter != nullptr) tensor->deleter(tensor);
   });
@@ -74,7 +80,10 @@ Array import_producer(nb::handle producer, const Import& how) {
 
 /// NumPy's own export refuses bfloat16, the other byte order and unaligned fields.
 Array import_numpy(std::string_view operation, nb::handle given, Import how) {
-  nb::object host = call(numpy().attr("asarray"), nb::make_tuple(given));
+  // What `__array__` gives may be a view of a temporary, to which writes would be lost.
+  nb::dict keywords;
+  if (how.must_share() && nb::hasattr(given, "__array__")) keywords["copy"] = false;
+  nb::object host = call(numpy().attr("asarray"), nb::make_tuple(given), keywords);
   const nb::object type = host.attr("dtype");
   const auto kind = nb::cast<std::string>(type.attr("kind"));
   if (!host.is(given) && kind.find_first_of("OSU") != std::string::npos) {
@@ -102,7 +111,7 @@ Array import_numpy(std::string_view operation, nb::handle given, Import how) {
 Array move_array(std::string_view operation, const Array& array, const Import& how) {
   const Device device = how.device.value_or(array.device());
   if (device == array.device()) return how.from_device == Copying::always ? array.copy() : array;
-  if (how.from_device == Copying::never) {
+  if ((is_host_tensor(array) ? how.from_host : how.from_device) == Copying::never) {
     throw Error(ErrorCode::bad_input, std::string(operation) + ": an array is on " +
                                           array.device().id() + ", not " + device.id() +
                                           "; move it with to_device");

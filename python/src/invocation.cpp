@@ -28,6 +28,7 @@ std::string text_of(const Attribute& attribute, nb::handle value) {
     case Form::array: return {};
     case Form::word: return to_text(value);
     case Form::integers: {
+      if (PyLong_CheckExact(value.ptr())) return std::to_string(to_integer(value));
       std::string text;
       for (const std::int64_t number : to_integers(value)) text += std::to_string(number) + ",";
       return text.substr(0, text.size() - 1);
@@ -40,9 +41,16 @@ std::string text_of(const Attribute& attribute, nb::handle value) {
   return std::visit([](auto any) { return to_text(nb::cast(+any)); }, number->value());
 }
 
+std::string_view keyword_name(nb::handle key) { return nb::cast<std::string_view>(key); }
+
 bool is_prepared(nb::handle value) { return instance<Prepared>(value) != nullptr; }
 
 }  // namespace
+
+std::optional<int> default_axis(const Operation& operation) {
+  if (operation.name == "sort" || operation.name == "argsort") return -1;
+  return operation.name == "concatenate" ? std::optional(0) : std::nullopt;
+}
 
 std::string hint_for(const Attribute& attribute) {
   switch (form_of(attribute)) {
@@ -75,10 +83,14 @@ bool has_expr(Handles operands) {
 
 std::optional<Device> Invocation::device() const {
   if (options_.queue) return options_.queue->device();
+  const Array* on_host = nullptr;
   for (const nb::handle operand : given_) {
-    if (const auto* array = instance<Array>(operand)) return array->device();
+    const auto* const array = instance<Array>(operand);
+    if (array != nullptr && !is_host_tensor(*array)) return array->device();
+    if (on_host == nullptr) on_host = array;
   }
   if (options_.out) return options_.out.device();
+  if (on_host != nullptr) return on_host->device();
   if (!converted_.empty()) return converted_.front().device();
   return std::nullopt;
 }
@@ -113,29 +125,51 @@ void Invocation::set_queue(nb::handle queue, nb::handle device) {
 }
 
 void Invocation::set_options(const nb::dict& keywords, const Operation* operation) {
-  // This comes first, since arrays among the others go to its device.
-  set_queue(keywords.get("queue", nb::none()), keywords.get("device", nb::none()));
+  // These come first, since arrays among the others go to their device. Looking them up by name
+  // would make a Python string each time.
+  nb::handle queue = Py_None;
+  nb::handle device = Py_None;
   for (const auto [key, value] : keywords) {
-    const auto name = nb::cast<std::string_view>(key);
-    const bool is_attribute = operation != nullptr && operation->takes(name);
-    if (!is_attribute && name != "out" && name != "wait_for" && name != "queue" &&
-        name != "device") {
-      throw TypeError(std::string(name_) + ": it takes no keyword '" + std::string(name) + "'");
-    }
-    if (value.is_none()) continue;
-    if (is_attribute) set_attribute(attribute(name), value);
-    if (name == "out") set_out(value);
-    if (name == "wait_for" && !nb::try_cast(nb::list(value), options_.wait_for)) {
-      refuse_type(name_, "only events in `wait_for`", value);
-    }
+    if (keyword_name(key) == "queue") queue = value;
+    if (keyword_name(key) == "device") device = value;
   }
+  set_queue(queue, device);
+  for (const auto [key, value] : keywords) {
+    const std::string_view name = keyword_name(key);
+    if (name != "queue" && name != "device") set_option(name, value, operation);
+  }
+}
+
+void Invocation::set_option(std::string_view name, nb::handle value, const Operation* operation) {
+  if (name == "out") {
+    if (!value.is_none()) set_out(value);
+  } else if (name == "wait_for") {
+    if (!value.is_none() && !nb::try_cast(nb::list(value), options_.wait_for))
+      refuse_type(name_, "only events in `wait_for`", value);
+  } else if (operation == nullptr || !operation->takes(name)) {
+    throw TypeError(std::string(name_) + ": it takes no keyword '" + std::string(name) + "'");
+  } else if (!value.is_none()) {
+    set_attribute(attribute(name), value);
+  } else if (name == "axis") {
+    flattens_ = default_axis(*operation).has_value();
+  }
+}
+
+void Invocation::flatten(Operand& operand) {
+  const Array* const array = operand.array();
+  if (array == nullptr) return;
+  operand = converted_.emplace_front(unlocked([&] {
+    const Options when{.queue = options_.queue, .wait_for = options_.wait_for};
+    return (array->is_contiguous() ? *array : copy(*array, when)).reshape({array->size()});
+  }));
 }
 
 std::span<const Operand> Invocation::operands(bool typed) {
   operands_.reserve(given_.size());
   bool has_array = false;
   for (const nb::handle value : given_) {
-    if (const auto* array = instance<Array>(value)) {
+    const auto* const array = instance<Array>(value);
+    if (array != nullptr && (!is_host_tensor(*array) || array->device() == device())) {
       operands_.emplace_back(*array);
     } else if (const auto number = typed ? to_scalar(value) : to_any_scalar(value)) {
       operands_.emplace_back(*number);
@@ -146,6 +180,7 @@ std::span<const Operand> Invocation::operands(bool typed) {
     } else {
       operands_.emplace_back(converted_.emplace_front(input(value)));
     }
+    if (flattens_) flatten(operands_.back());
     has_array |= operands_.back().array() != nullptr;
   }
   if (!has_array && !device()) options_.queue = unlocked([] { return best_device().queue(); });

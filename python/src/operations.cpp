@@ -81,8 +81,7 @@ nb::object call_operation(const Convention& convention, nb::handle self, const n
 
   invocation.set_options(keywords, &operation);
   nb::object result = invocation.apply(operation);
-  const nb::object out = keywords.get("out", nb::none());
-  return out.is_none() ? result : out;
+  return invocation.out() ? nb::borrow(invocation.out()) : result;
 }
 
 std::string operand_hints(const Convention& convention, std::string_view hint, bool is_method) {
@@ -104,8 +103,10 @@ std::string operand_hints(const Convention& convention, std::string_view hint, b
 std::string signature_of(const Convention& convention, std::string_view name, bool is_method,
                          bool for_expr) {
   const Operation& operation = convention.operation;
-  const auto optional = [](const Attribute& attribute) {
-    return std::string(attribute.name) + ": " + hint_for(attribute) + " | None = None, ";
+  const auto optional = [&](const Attribute& attribute) {
+    const auto usual = attribute.name == "axis" ? default_axis(operation) : std::nullopt;
+    return std::string(attribute.name) + ": " + hint_for(attribute) +
+           " | None = " + (usual ? std::to_string(*usual) : "None") + ", ";
   };
   std::string text = "def " + std::string(name) + "(";
   if (convention.takes_shape) text += "shape: stoker.typing.Sizes, ";

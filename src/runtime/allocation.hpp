@@ -26,6 +26,8 @@ struct Allocation {
   std::size_t requested_end = 0;
   AllocationOptions options;
   Protection protection = Protection::read_write;
+  /// Adopted from a library on the host.
+  bool has_host_owner = false;
   History history;
   /// When it last went back to the pool, in the pool's count.
   std::uint64_t released_at = 0;

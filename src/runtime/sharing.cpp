@@ -65,7 +65,14 @@ Loan lend_to_stream(const Buffer& buffer, std::intptr_t stream) {
   return make_loan(buffer, hold_for_all_streams);
 }
 
-void note_host_owner(const Buffer& buffer) { ++Access::shared(buffer)->history.host_users; }
+void note_host_owner(const Buffer& buffer) {
+  Access::shared(buffer)->has_host_owner = true;
+  ++Access::shared(buffer)->history.host_users;
+}
+
+bool has_host_owner(const Buffer& buffer) {
+  return buffer && Access::shared(buffer)->has_host_owner;
+}
 
 void note_foreign_work(const Queue& queue, const Buffer& buffer) {
   Timeline& timeline = Access::state(queue);

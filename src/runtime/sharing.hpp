@@ -25,6 +25,7 @@ Loan lend_to_stream(const Buffer& buffer, std::intptr_t stream);
 
 /// For adopted memory that its owner goes on using on the host: submissions wait, as for a loan.
 void note_host_owner(const Buffer& buffer);
+bool has_host_owner(const Buffer& buffer);
 
 /// Other queues that use the buffer will follow what other code has put on this one so far.
 void note_foreign_work(const Queue& queue, const Buffer& buffer);

@@ -198,3 +198,11 @@ def test_errors_have_one_base_and_a_code(host):
     with pytest.raises(sk.Error) as caught:
         sk.asarray(host).reshape(5)
     assert caught.value.code == "bad_input"
+
+
+def test_an_axis_of_none_flattens_where_it_does_in_numpy(host):
+    a = sk.asarray(host)
+    assert_array_equal(sk.sort(a.T, axis=None), np.sort(host.T, axis=None), strict=True)
+    assert_array_equal(a.argsort(None), host.argsort(None), strict=True)
+    joined = sk.concatenate([a.T, host[0]], axis=None)
+    assert_array_equal(joined, np.concatenate([host.T, host[0]], axis=None), strict=True)

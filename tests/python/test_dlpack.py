@@ -188,3 +188,38 @@ def test_arrays_on_two_devices_do_not_mix(python):
         assert b.to_device(first).device == first and b.to_device(first).tolist() == [3, 4]
     """
     python(script, POCL_DEVICES="pthread pthread")
+
+
+def test_a_shared_host_tensor_goes_to_the_other_operands_device(python):
+    script = """
+        import numpy as np, pytest, stoker as sk
+        first, second = sk.devices()[:2]
+        host = np.array([1, 2])
+        shared, a = sk.from_dlpack(host, device=first), sk.asarray([3, 4], device=second)
+        for total in (a + shared, shared[::-1] + a[::-1]):
+            assert total.device == second and sorted(total.tolist()) == [4, 6]
+        a[...] = shared
+        assert a.tolist() == [1, 2]
+        with pytest.raises(ValueError, match=second.id):
+            shared += a
+    """
+    python(script, POCL_DEVICES="pthread pthread")
+
+
+class GivesCopies(BeforeVersion1):
+    def __dlpack__(self, **options):
+        return self.array.__dlpack__(**options, copy=True)
+
+
+class ConvertsByCopying:
+    def __array__(self, dtype=None, copy=None):
+        if copy is False:
+            raise ValueError("it needs a copy")
+        return np.zeros((6, 4), np.float32).T
+
+
+def test_an_output_that_gives_a_copy_is_refused(cpu, host):
+    for out in (GivesCopies(np.zeros_like(host)), ConvertsByCopying()):
+        with pytest.raises(ValueError, match="a copy"):
+            sk.add(host, 1, out=out)
+        assert_array_equal(sk.add(host, out), host)

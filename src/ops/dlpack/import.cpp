@@ -140,4 +140,6 @@ Array from_dlpack(DLManagedTensor* tensor, const ImportOptions& options) {
   return import_tensor(tensor->dl_tensor, std::move(owner), Protection::read_write, options);
 }
 
+bool is_host_tensor(const Array& array) { return runtime::has_host_owner(array.buffer()); }
+
 }  // namespace stoker
