@@ -9,7 +9,7 @@ namespace stoker::runtime {
 
 template <class Visit>
 void AdoptedMemory::for_each_overlap(std::uintptr_t start, std::size_t length, Visit visit) {
-  for (auto entry = by_key_.lower_bound(start + length); entry != by_key_.begin();) {
+  for (auto entry = by_key_.lower_bound({start + length, nullptr}); entry != by_key_.begin();) {
     const auto& [key, block] = *--entry;
     if (key + longest_ <= start) return;
     if (key + block->key_length() > start && visit(*block)) return;
@@ -51,10 +51,7 @@ Buffer AdoptedMemory::adopt(std::unique_ptr<backend::Memory> memory, std::size_t
 void AdoptedMemory::forget(Allocation* block) {
   const std::unique_ptr<Allocation> owner(block);
   const std::lock_guard lock(mutex_);
-  const auto [first, last] = by_key_.equal_range(block->key());
-  const auto entry =
-      std::find_if(first, last, [&](const auto& known) { return known.second == block; });
-  if (entry != last) by_key_.erase(entry);
+  by_key_.erase({block->key(), block});
   if (by_key_.empty()) longest_ = 0;
 }
 

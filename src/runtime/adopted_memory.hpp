@@ -1,9 +1,9 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include "runtime/allocation.hpp"
 #include "stoker/buffer.hpp"
@@ -30,7 +30,7 @@ class AdoptedMemory {
 
   DeviceState& device_;
   std::mutex mutex_;
-  std::multimap<std::uintptr_t, Allocation*> by_key_;
+  std::set<std::pair<std::uintptr_t, Allocation*>> by_key_;
   std::size_t longest_ = 0;
 };
 

@@ -223,3 +223,16 @@ def test_an_output_that_gives_a_copy_is_refused(cpu, host):
         with pytest.raises(ValueError, match="a copy"):
             sk.add(host, 1, out=out)
         assert_array_equal(sk.add(host, out), host)
+
+
+def test_an_array_may_go_back_and_forth_for_long(cpu, python):
+    script = """
+        import weakref, numpy as np, stoker as sk
+        first = np.ones(4)
+        alive, a = weakref.ref(first), sk.from_dlpack(first)
+        for _ in range(50_000):
+            a = sk.from_dlpack(np.from_dlpack(a))
+        del first, a
+        assert alive() is None
+    """
+    python(script)

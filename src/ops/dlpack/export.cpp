@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <new>
+#include <vector>
 
 #include "ops/dlpack/formats.hpp"
 #include "ops/shapes.hpp"
@@ -90,6 +91,20 @@ Offer make_offer(const Array& array, const ExportOptions& options) {
   return offer;
 }
 
+/// An array that goes back and forth makes a chain of loans, each of which holds the one before.
+/// Ending them in a loop, and not within each other, keeps a long chain off the stack.
+void end_loan(runtime::Loan loan) {
+  thread_local std::vector<runtime::Loan>* waiting = nullptr;
+  if (waiting != nullptr) return ignoring_errors([&] { waiting->push_back(std::move(loan)); });
+  std::vector<runtime::Loan> others;
+  waiting = &others;
+  for (loan.reset(); !others.empty(); loan.reset()) {
+    loan = std::move(others.back());
+    others.pop_back();
+  }
+  waiting = nullptr;
+}
+
 template <class Managed>
 Managed* manage_offer(const Array& array, Offer offer) {
   struct Exported {
@@ -111,7 +126,10 @@ Managed* manage_offer(const Array& array, Offer offer) {
                        .strides = exported->strides.data(),
                        .byte_offset = 0};
   managed.manager_ctx = exported;
-  managed.deleter = [](Managed* self) { delete static_cast<Exported*>(self->manager_ctx); };
+  managed.deleter = [](Managed* self) {
+    const std::unique_ptr<Exported> owner(static_cast<Exported*>(self->manager_ctx));
+    end_loan(std::move(owner->loan));
+  };
   return &managed;
 }
 
