@@ -119,11 +119,14 @@ class Survey:
             self.peer.astype(x, "float64") if "float" in str(getattr(x, "dtype", "")) else x
             for x in self.theirs
         ]
-        expected = self.peer.astype(self.peer.bind(self.case, wide)(), "float64")
+        expected = self.peer.bind(self.case, wide)()
+        # It may overflow the result's type.
+        expected = self.peer.astype(self.peer.astype(expected, str(result.dtype)), "float64")
         got = self.peer.library.from_dlpack(result.astype("float64"))
         is_right = tuple(got.shape) == tuple(expected.shape)
         if is_right and math.prod(got.shape):
-            bound = TOLERANCES.get(str(result.dtype), 0) * max(1, float(abs(expected).max()))
+            largest = float(self.peer.library.nan_to_num(abs(expected), posinf=0).max())
+            bound = TOLERANCES.get(str(result.dtype), 0) * max(1, largest)
             is_right = bool(((abs(got - expected) <= bound) | (got == expected)).all())
         if not is_right:
             raise AssertionError(f"a wrong result: {self.case}")

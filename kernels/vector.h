@@ -25,6 +25,13 @@
 // For loops whose unrolling would cost more time to compile than it saves.
 #define ROLLED _Pragma("unroll 1")
 #define GROUP_SIZE(items) __attribute__((reqd_work_group_size(items, 1, 1)))
+// For a kernel with groups of up to this size, which the launch then gives. To fit more groups,
+// ptxas would otherwise save registers by waiting for each load soon after the next.
+#ifdef STOKER_CUDA
+#define MANY_LOADS(items) __attribute__((launch_bounds(items, (511 + (items)) / (items))))
+#else
+#define MANY_LOADS(items)
+#endif
 
 // OpenCL C that Clang compiles straight to a CPU's code, as in PoCL.
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))

@@ -6,16 +6,25 @@
 #define LANE_STEP(i) (ACCESS(i) == STRIDED ? layout->strides[i][RANK - 1] : ACCESS(i) != REPEATED)
 #define BLOCK_STEP(i) (ACROSS ? layout->strides[i][RANK - 2] : LANE_STEP(i))
 
-#define READ(i, type)                                                                    \
-  global const STORED(type)* from##i =                                                   \
-      in##i + start[i] + column * LANE_STEP(i) + (first + step * apart) * BLOCK_STEP(i); \
-  if (ACROSS && ACCESS(i) == DENSE) PREFETCH(from##i + 512 / sizeof(STORED(type)));      \
-  READ_FROM(STORED(type), read##i, from##i, LANE_STEP(i), ACCESS(i))                     \
-  const VALUES(type) input##i = DECODE(type, read##i);
+#define START_BATCH(i, type)                                                              \
+  global const STORED(type)* from##i =                                                    \
+      in##i + start[i] + column * LANE_STEP(i) + (first + batch * apart) * BLOCK_STEP(i); \
+  VECTOR(STORED(type)) held##i[BATCH];
 
-// A GPU takes steps in batches of BATCH, whose loads are in flight together. Steps past the end
-// read the batch's first again. On a CPU, unrolling pays for its time to compile only where a step
-// is very little work.
+#define READ(i, type)                                                                 \
+  held##i[turn] = SPLAT(STORED(type), 1);                                             \
+  if (COUNTS) {                                                                       \
+    if (ACROSS && ACCESS(i) == DENSE) PREFETCH(from##i + 512 / sizeof(STORED(type))); \
+    READ_FROM(STORED(type), read##i, from##i, LANE_STEP(i), ACCESS(i))                \
+    held##i[turn] = read##i;                                                          \
+  }                                                                                   \
+  from##i += apart * BLOCK_STEP(i);
+
+#define TAKE(i, type) const VALUES(type) input##i = DECODE(type, held##i[turn]);
+#define COUNTS (turn == 0 || batch + turn < steps)
+
+// A GPU takes steps in batches of BATCH, whose loads are in flight together. On a CPU, unrolling
+// pays for its time to compile only where a step is very little work.
 #if GROUP > 1
 #define EACH_BATCH ROLLED
 #elif INPUTS == 1 && (ACROSS || BLOCK >= 64)
@@ -43,10 +52,10 @@ INLINE State reduce_block(const Layout* layout, const long* start, long column, 
   Exponents exponent = EXPONENTS(0);
 #endif
   EACH_BATCH for (int batch = 0; batch < steps; batch += BATCH) {
-    UNROLL for (int turn = 0; turn < BATCH; ++turn) {
-      const bool counts = turn == 0 || batch + turn < steps;
-      const int step = counts ? batch + turn : batch;
-      FOR_INPUTS(READ)
+    FOR_INPUTS(START_BATCH)
+    UNROLL for (int turn = 0; turn < BATCH;
+                ++turn){FOR_INPUTS(READ)} UNROLL for (int turn = 0; turn < BATCH; ++turn) {
+      FOR_INPUTS(TAKE)
       COMPUTE
 #if RESULT0 == VALUE
       VALUES(PART) value = CONVERT(COMPUTED(PART), result0);
@@ -56,7 +65,7 @@ INLINE State reduce_block(const Layout* layout, const long* start, long column, 
 #if KIND == SQUARES || KIND == MOMENTS
       value -= centre;
 #endif
-      if (KIND <= PRODUCT) value = counts ? value : nothing;
+      if (!COUNTS) value = nothing;
 #if KIND == SQUARES
       value *= value;
 #elif KIND == MOMENTS
@@ -66,7 +75,7 @@ INLINE State reduce_block(const Layout* layout, const long* start, long column, 
       value = take_exponent(value, &exponent);
 #endif
 #if FINDS_POSITION
-      const VECTOR(SIGNED(PART)) here = SPLAT(SIGNED(PART), (SIGNED(PART))step);
+      const VECTOR(SIGNED(PART)) here = SPLAT(SIGNED(PART), (SIGNED(PART))(batch + turn));
       best_step = WHERE(PART, DISPLACES(value, part), here, best_step);
       part = WHERE(PART, DISPLACES(value, part), value, part);
 #else

@@ -86,7 +86,7 @@ INLINE Totals find_centre(const Layout* layout, const Division* d, Segment segme
 }
 
 // `centres` is read only for SQUARES.
-kernel GROUP_SIZE(GROUP) void reduce(const Layout layout, const Division d, global Output* out,
+kernel MANY_LOADS(GROUP) void reduce(const Layout layout, const Division d, global Output* out,
                                      long out_start, global Total* values, global EXTRA* extras,
                                      global const Total* centres, Total divisor,
                                      int root INPUT_PARAMETERS) {

@@ -49,6 +49,10 @@ TEST_P(Conformance, SoftmaxTakesRowsOfAnyLength) {
   }
 }
 
+TEST_P(Conformance, SoftmaxTakesAFewLongColumns) {
+  EXPECT_TRUE(softmax_matches(random_array(device, {2, 9001, 37}), 1));
+}
+
 TEST_P(Conformance, SoftmaxTakesMillionsOfRows) {
   EXPECT_TRUE(softmax_matches(random_array(device, {3'000'000, 4}), 1));
 }

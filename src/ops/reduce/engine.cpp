@@ -49,8 +49,10 @@ class Reducer {
       queue_.barrier();
     }
     const Division& d = plan_.division;
-    queue_.launch(kernel, {.grid = {divide_up(d.pieces, d.share * plan_.group / plan_.team)}},
-                  arguments);
+    queue_.launch(
+        kernel,
+        {.grid = {divide_up(d.pieces, d.share * plan_.group / plan_.team)}, .block = {plan_.group}},
+        arguments);
     if (combines()) combine();
   }
 

@@ -155,9 +155,13 @@ void divide(ReductionPlan& plan, const Device& device, std::size_t results, std:
   const bool cpu = is_cpu(device);
   const std::size_t units = std::max(device.properties().compute_units, 1U);
   const std::size_t quantum = plan.across ? 1 : plan.team * plan.width;
-  // Less than this does not pay for a segment's state.
-  const std::size_t least = cpu ? divide_up(65536, step_elements) : 16 * quantum;
-  std::size_t enough = cpu ? 4 * units : (plan.across ? 1024 : 8192) * units / plan.team;
+  // Less than this does not pay for a segment's state, and across a GPU every lane has one.
+  std::size_t least = cpu ? divide_up(65536, step_elements) : 16 * quantum;
+  std::size_t enough = cpu ? 4 * units : 8192 * units / plan.team;
+  if (!cpu && plan.across) {
+    least = std::clamp<std::size_t>(results * lines * length / (256 * units), 16, 64);
+    enough = (plan.width == 1 ? 2048 : 384) * units;
+  }
   // Short work that fills the device gains less from finer pieces than combining them costs.
   if (!cpu && results * plan.team >= busy_items(device) && lines * length <= 256 * quantum)
     enough = results;
@@ -244,7 +248,8 @@ ReductionPlan::ReductionPlan(const Device& device, std::span<const Array* const>
   // Narrow loads need more in flight, but a short line would leave a long batch empty.
   const std::size_t load_bytes = width * size_of(inputs[main]->dtype());
   const std::size_t steps = divide_up(length, across ? 1 : team * width);
-  batch = std::clamp<std::size_t>(std::min(32 / load_bytes, std::bit_ceil(steps)), 4, 16);
+  batch = std::clamp<std::size_t>(
+      std::min((across && width > 1 ? 128 : 32) / load_bytes, std::bit_ceil(steps)), 4, 16);
 }
 
 }  // namespace stoker::ops

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 
@@ -66,8 +67,8 @@ class Softmax {
     const bool neighbours_are_closer =
         std::abs(layout_.stride(0, side_axis())) < std::abs(layout_.step(0));
     if (!cpu_)
-      return neighbours_are_closer &&
-             layout_.rows() >= 128 * std::size_t{properties_.compute_units};
+      return neighbours_are_closer && side >= 16 &&
+             layout_.rows() * layout_.length() >= 4096 * std::size_t{properties_.compute_units};
     const std::size_t width = vector_width(device_, dtype_);
     return side >= width && (neighbours_are_closer || layout_.length() < width);
   }
@@ -77,20 +78,41 @@ class Softmax {
     return cpu_ ? divide_up(cpu_segment, elements) : 1;
   }
 
+  /// Enough to fill a GPU, while combining them is less work than one of them.
+  std::size_t segments_across() const {
+    if (cpu_ || layout_.length() < 128) return 1;
+    const std::size_t wanted = 1024 * std::size_t{properties_.compute_units} / layout_.rows();
+    const auto most = static_cast<std::size_t>(std::sqrt(static_cast<double>(layout_.length())));
+    return std::clamp<std::size_t>(wanted, 1, most);
+  }
+
   void run_across() const {
+    const std::size_t segment_length = divide_up(layout_.length(), segments_across());
+    const std::size_t segments = divide_up(layout_.length(), segment_length);
     const std::size_t width = cpu_ ? vector_width(device_, dtype_) : 1;
     const Kernel& kernel = builtin_kernel(device_, "softmax/across.cl", "softmax_across", dtype_,
                                           {{"WIDTH", width},
                                            {"RANK", layout_.rank()},
                                            {"STORAGE", type_code(storage_)},
+                                           {"SPLIT", segments > 1},
                                            {"LOG", log_}});
     const std::size_t side = layout_.shape()[side_axis()];
     const std::size_t vectors = layout_.rows() / side * divide_up(side, width);
     const std::size_t each = share(width * layout_.length());
     const std::size_t group = std::min(group_size(device_), kernel.properties().max_group_size);
-    queue_.launch(kernel, {.grid = {divide_up(vectors, each * group)}, .block = {group}},
-                  layout_.argument(), pointer_to(x_), pointer_to(y_),
-                  static_cast<std::int64_t>(each));
+    const Buffer summaries =
+        queue_.allocate(segments > 1 ? 2 * segments * layout_.rows() * size_of(dtype_) : 1);
+    const auto launch = [&](bool only_summaries) {
+      queue_.launch(
+          kernel, {.grid = {divide_up(vectors, each * group), segments}, .block = {group}},
+          layout_.argument(), pointer_to(x_), pointer_to(y_), static_cast<std::int64_t>(each),
+          std::array<std::size_t, 3>{segment_length, segments, only_summaries}, summaries);
+    };
+    if (segments > 1) {
+      launch(true);
+      queue_.barrier();
+    }
+    launch(false);
   }
 
   TeamPlan cpu_plan() const {
