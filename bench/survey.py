@@ -24,6 +24,7 @@ from typing import Any
 
 import numpy as np
 import stoker
+from race_arrays import seconds
 from survey_cases import Case, Drawer, View
 from survey_peers import NumPy, Torch
 
@@ -37,19 +38,8 @@ FUSED = ("add", ("multiply", ("exp", ("multiply", ("negative", 0), 0)), 1), 2)
 # On a CPU, shorter work measures only the time to wake the driver's threads.
 LEAST_CPU_SECONDS = 500e-6
 TURNS = 3
-
-
-def seconds(work: Callable[[], object], wait: Callable[[], object], calls: int) -> float:
-    """The shorter of two runs, so that the caches hold this side's data."""
-    samples = []
-    for _ in range(2):
-        wait()
-        start = time.perf_counter()
-        for _ in range(calls):
-            work()
-        wait()
-        samples.append((time.perf_counter() - start) / calls)
-    return min(samples)
+# In a turn, so that the caches hold that side's data.
+RUNS = 2
 
 
 class Survey:
@@ -100,7 +90,7 @@ class Survey:
             offset = x.cut[-1].start or 0
             data = self.peer.period_of(stored)
             numbers.append(session.repeat_view(data, stored.nbytes, x.dtype, offset, outline))
-        words = ["apply", case.name]
+        words: list[object] = ["apply", case.name]
         if case.name == "fused":
             words = ["fuse", 1, *runner.expr_words(FUSED)]
             numbers.append(session.value(1))
@@ -110,7 +100,7 @@ class Survey:
         session.tell("operands", *numbers)
         session.tell("quiet")
         session.ask(*words)
-        return lambda calls: min(map(float, session.ask("time", calls, 2)[0]))
+        return lambda calls: min(map(float, session.ask("time", calls, RUNS)[0]))
 
     def check(self) -> None:
         """Raises if Stoker's result is wrong."""
@@ -132,7 +122,7 @@ class Survey:
             raise AssertionError(f"a wrong result: {self.case}")
 
     def peer_seconds(self, work: Callable[[], Any], calls: int) -> float:
-        taken = seconds(work, self.peer.wait, calls)
+        taken = seconds(work, self.peer.wait, calls, RUNS)
         # OpenBLAS's threads go on spinning for a while, on the cores that Stoker needs next.
         if not self.gpu and self.case.name in ("matmul", "layer"):
             time.sleep(0.15)
@@ -150,7 +140,7 @@ class Survey:
             (
                 self.peer_seconds(theirs, calls) if once < 0.1 else once,
                 in_cpp(calls),
-                seconds(ours, sk.synchronize, calls),
+                seconds(ours, sk.synchronize, calls, RUNS),
             )
             for _ in range(TURNS)
         ]
@@ -192,7 +182,7 @@ def command_seconds(command: list[str]) -> float:
     def run() -> None:
         subprocess.run(command, check=True, cwd=Path(__file__).parent)
 
-    return seconds(run, lambda: None, 1)
+    return seconds(run, lambda: None, 1, RUNS)
 
 
 def check_all(device: str, cases: list[Case]) -> list[str]:
@@ -254,7 +244,8 @@ def main() -> int:
         failures = [failure for part in parts for failure in part]
 
     session = runner.Runner(device)
-    rows, commands = [], []
+    rows = []
+    commands: list[float] = []
     for case in cases:
         survey.load(case)
         if times := survey.time(session):

@@ -109,7 +109,7 @@ class Drawer:
         return self.view(shape, dtype)
 
     def axis(self, shape: Shape) -> int:
-        return int(self.pick(len(shape) - 1, self.random.integers(len(shape))))
+        return self.pick(len(shape) - 1, int(self.random.integers(len(shape))))
 
     def unary(self) -> Case:
         name = self.pick("exp", "tanh", "sin", "abs", "negative", "sigmoid", "relu", "atan")

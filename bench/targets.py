@@ -65,7 +65,7 @@ def matmul() -> Iterator[Row]:
 
 
 def odd_matmul() -> Iterator[Row]:
-    kinds = {
+    kinds: dict[str, Callable[..., Any]] = {
         "normal": normal,
         "uniform": lambda *shape: torch.rand(shape, device="cuda"),
         "relu": lambda *shape: normal(*shape).relu(),
@@ -115,12 +115,12 @@ def memory() -> Iterator[Row]:
         "fused": (lambda: fused(x, y), lambda: torch.exp(-a * a) * b + 1, 12),
     }
     for name, (ours, theirs, each) in rows.items():
-        peers = {"copy": copy_of(each * n), "PyTorch": theirs}
+        peers: dict[str, Work] = {"copy": copy_of(each * n), "PyTorch": theirs}
         yield Row(name, ours, peers, each * n, near(theirs, 1e-3 if name == "sum" else 1e-6))
 
 
 def beside_copy(name: str, ours: Any, theirs: Any, a: Any) -> Row:
-    peers = {"copy": copy_of(2 * a.nbytes), "PyTorch": partial(theirs, a)}
+    peers: dict[str, Work] = {"copy": copy_of(2 * a.nbytes), "PyTorch": partial(theirs, a)}
     check = near(lambda: theirs(a.double()), 1e-5)
     label = f"{name} {'x'.join(map(str, a.shape))}"
     return Row(label, partial(ours, sk.from_dlpack(a)), peers, 2 * a.nbytes, check)
@@ -171,11 +171,50 @@ def first_call() -> Iterator[Row]:
     return iter(())
 
 
+def cost_of(work: Work) -> tuple[float, int]:
+    """Its best time, and the memory that it takes from an empty pool."""
+    pool = sk.device("cuda:0").pool()
+    sk.synchronize()
+    pool.trim()
+    before = pool.statistics().used_bytes
+    times = []
+    for _ in range(3):
+        start = time.perf_counter()
+        work()
+        sk.synchronize()
+        times.append(time.perf_counter() - start)
+    after = pool.statistics()
+    return min(times), after.used_bytes + after.cached_bytes - before
+
+
+def growth() -> Iterator[Row]:
+    """How much more time and memory ten times the rows take. It prints its own lines."""
+    weights = sk.normal((4096, 4096), dtype="float32")
+    operations: dict[str, Callable[[Any], Any]] = {
+        "add": lambda x: x + x,
+        "sum": lambda x: sk.sum(x, 0),
+        "softmax": sk.softmax,
+        "transpose": sk.transpose,
+        "cumsum": sk.cumsum,
+        "sort": lambda x: sk.sort(x.reshape(-1)),
+        "extract": lambda x: sk.extract(x > 0, x),
+        "matmul": lambda x: x @ weights,
+    }
+    usual, larger = (sk.normal((rows, 4096), dtype="float32") for rows in (2**16, 10 * 2**16))
+    for name, operation in operations.items():
+        small, large = (cost_of(partial(operation, x)) for x in (usual, larger))
+        print(
+            f"{name:10} at 10 x 2^28: {large[0] / small[0]:4.1f}x the time, "
+            f"{large[1] / small[1]:4.1f}x the memory, {large[1] / larger.nbytes:.2f}x the input's"
+        )
+    return iter(())
+
+
 GROUPS = {
     group.__name__: group
     for group in (
         *(matmul, odd_matmul, recomputed_matmul, other_matmul),
-        *(memory, softmax, transpose, round_trip, first_call),
+        *(memory, softmax, transpose, round_trip, first_call, growth),
     )
 }
 
