@@ -41,13 +41,13 @@ std::size_t default_capacity() {
   return size * mib;
 }
 
-bool make_private_folder(const fs::path& folder) {
-  std::error_code ignored;
-  fs::create_directories(folder.parent_path(), ignored);
-  mkdir(folder.c_str(), S_IRWXU);
+// Takes reading from others. If they could write, any entry might be theirs.
+bool make_private(int folder) {
   struct stat status{};
-  return lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
-         status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+  if (fstat(folder, &status) != 0 || status.st_uid != geteuid()) return false;
+  if ((status.st_mode & (S_IWGRP | S_IWOTH)) != 0) return false;
+  if ((status.st_mode & (S_IRWXG | S_IRWXO)) != 0) fchmod(folder, status.st_mode & S_IRWXU);
+  return true;
 }
 
 }  // namespace
@@ -78,8 +78,19 @@ fs::path cache_root() {
 }
 
 DiskCache::DiskCache(const fs::path& root, std::size_t capacity) : capacity_(capacity) {
+  if (root.empty() || capacity == 0) return;
   const fs::path folder = root / fmt::format("kernels-{}", geteuid());
-  if (!root.empty() && capacity != 0 && make_private_folder(folder)) folder_ = folder;
+  std::error_code ignored;
+  fs::create_directories(root, ignored);
+  mkdir(folder.c_str(), S_IRWXU);
+  descriptor_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  // Not by its name, under which whoever can write to `root` can put another folder or a link.
+  if (descriptor_ >= 0 && make_private(descriptor_))
+    folder_ = fmt::format("/proc/self/fd/{}", descriptor_);
+}
+
+DiskCache::~DiskCache() {
+  if (descriptor_ >= 0) close(descriptor_);
 }
 
 DiskCache DiskCache::from_environment() { return {cache_root(), default_capacity()}; }

@@ -32,6 +32,9 @@ class DiskCache {
   /// Keeps its files in a folder of its own under `root`. The cache holds code that will be run, so
   /// it is disabled unless that folder is this user's alone. A `capacity` of 0 disables it too.
   DiskCache(const std::filesystem::path& root, std::size_t capacity);
+  DiskCache(const DiskCache&) = delete;
+  DiskCache& operator=(const DiskCache&) = delete;
+  ~DiskCache();
 
   /// By cache_root() and STOKER_CACHE_MIB.
   static DiskCache from_environment();
@@ -47,6 +50,7 @@ class DiskCache {
  private:
   void evict() const;
 
+  int descriptor_ = -1;
   std::filesystem::path folder_;
   std::size_t capacity_;
 };

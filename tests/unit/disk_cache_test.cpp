@@ -55,6 +55,52 @@ TEST(DiskCache, ATurnHoldsBackOnlyThoseWhoWantTheSameEntry) {
   EXPECT_EQ(second.get(), "code");
 }
 
+TEST(DiskCache, IsHiddenFromOthers) {
+  const TemporaryFolder root;
+  DiskCache(root.path(), 1000).write("key", "code");
+  const fs::path folder = *fs::directory_iterator(root.path());
+  EXPECT_EQ(fs::status(folder).permissions(), fs::perms::owner_all);
+  fs::permissions(folder, fs::perms::others_read | fs::perms::others_exec, fs::perm_options::add);
+  EXPECT_EQ(DiskCache(root.path(), 1000).read("key"), "code");
+  EXPECT_EQ(fs::status(folder).permissions(), fs::perms::owner_all);
+}
+
+TEST(DiskCache, KeepsToTheFolderThatItChecked) {
+  const TemporaryFolder root;
+  const TemporaryFolder other;
+  DiskCache(other.path(), 1000).write("key", "other code");
+  const fs::path planted = *fs::directory_iterator(other.path());
+  const fs::path users_file = other.write(planted / "notes.txt", std::string(5000, 'x'));
+
+  const DiskCache cache(root.path(), 1000);
+  const fs::path folder = *fs::directory_iterator(root.path());
+  fs::rename(folder, root.path() / "moved");
+  fs::create_directory_symlink(planted, folder);
+  EXPECT_FALSE(cache.read("key"));
+  cache.write("key", "code");
+  EXPECT_EQ(cache.read("key"), "code");
+  EXPECT_TRUE(fs::exists(users_file));
+  EXPECT_FALSE(DiskCache(root.path(), 1000).is_enabled());
+}
+
+TEST(DiskCache, UsesNoEntryThatIsChangedOrMisplaced) {
+  const TemporaryFolder root;
+  const DiskCache cache(root.path(), 1000);
+  cache.write("key", "code");
+  const fs::path folder = *fs::directory_iterator(root.path());
+  const std::string whole = sk::read_file(folder / "key", 1000);
+  root.write(folder / "other key", whole);
+  EXPECT_FALSE(cache.read("other key"));
+  for (std::size_t index = 0; index < whole.size(); ++index) {
+    std::string changed = whole;
+    changed[index] ^= 1;
+    for (const std::string& bytes : {changed, whole.substr(0, index), whole + '\0'}) {
+      root.write(folder / "key", bytes);
+      EXPECT_FALSE(cache.read("key")) << index;
+    }
+  }
+}
+
 TEST(DiskCache, AnEntryKeepsEveryPartOfASignature) {
   const sk::Parameter pointer{"in", "float4*", sk::ParameterKind::pointer, sk::DType::float32, 8,
                               true, 16};
