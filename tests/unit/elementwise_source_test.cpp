@@ -1,6 +1,7 @@
 #include "backends/cuda/compiler.hpp"
 #include "ops/elementwise/program.hpp"
 #include "ops/elementwise/variant.hpp"
+#include "stoker/ops.hpp"
 #include "support/testing.hpp"
 
 namespace {
@@ -22,6 +23,23 @@ sk::ops::Program every_function(sk::DType dtype) {
     }
   }
   return make_program(roots, types, sk::DType::float64);
+}
+
+TEST(ElementwiseSource, AnExpressionPastItsLimitsIsRefused) {
+  const sk::Expr x = sk::Expr::input(0);
+  sk::Expr deep = x;
+  for (int depth = 0; depth < 1000; ++depth) deep = deep + x;
+  EXPECT_TRUE(refuses({"1000 deep"}, [&] { deep = deep + x; }));
+
+  using sk::ops::ExprNode;
+  const auto leaf = std::make_shared<ExprNode>();
+  const std::array<sk::ops::ValueType, 1> types{{{sk::DType::float32}}};
+  const auto* add = &*std::ranges::find(sk::operations(), "add", &sk::Operation::name);
+  sk::ops::ExprNodes roots(10'001);
+  for (auto& root : roots) root = std::make_shared<ExprNode>(ExprNode{add, {leaf, leaf}});
+  EXPECT_TRUE(refuses({"10000 operations"}, [&] { make_program(roots, types, types[0].dtype); }));
+  roots.pop_back();
+  EXPECT_EQ(make_program(roots, types, types[0].dtype).results.size(), 10'000);
 }
 
 TEST(ElementwiseSource, EveryFunctionCompilesWithNvrtc) {

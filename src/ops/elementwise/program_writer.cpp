@@ -6,12 +6,16 @@
 
 #include "ops/elementwise/program.hpp"
 #include "ops/types.hpp"
+#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace stoker::ops {
 namespace {
 
 using Fit = Program::Fit;
+
+/// A compiler's time grows faster than the code, and a build cannot be stopped.
+constexpr std::size_t max_expr_operations = 10'000;
 
 /// An operation for one type, as a function of OpenCL C.
 std::string function_source(const std::string& name, const Operation& operation, DType dtype) {
@@ -66,6 +70,10 @@ class ProgramWriter {
   Value value_of(const ExprNode& node) {
     if (node.operation == nullptr) return leaf(node);
     if (!computed_.contains(&node)) computed_.emplace(&node, compute(node));
+    if (computed_.size() > max_expr_operations) {
+      bad_input("Expr: a kernel holds at most {} operations; evaluate it in parts",
+                max_expr_operations);
+    }
     return computed_.at(&node);
   }
 
