@@ -84,6 +84,7 @@ class KernelReader {
       case spv::Op::OpExecutionMode:
       case spv::Op::OpExecutionModeId: return read_mode(instruction);
       case spv::Op::OpString: return read_string(instruction.text(1));
+      case spv::Op::OpTypeInt: return check_width(instruction);
       case spv::Op::OpTypeFloat:
         // Without the capability, nothing would keep it from a device that has no double.
         if (instruction[1] != 64 || declares(module_, "Float64")) return;
@@ -95,6 +96,16 @@ class KernelReader {
       case spv::Op::OpFunction: return read_function(instruction);
       default: return;
     }
+  }
+
+  void check_width(const Instruction& integer) const {
+    const Word bits = integer[1];
+    if (bits > 0 && bits <= 128) return;
+    const auto allows_any = [](const std::string& extension) {
+      return extension.ends_with("_arbitrary_precision_integers");
+    };
+    if (bits > 0 && std::ranges::any_of(module_.extensions, allows_any)) return;
+    integer.refuse(fmt::format("declares an integer of {} bits", bits));
   }
 
   void add_kernel(const Instruction& entry) {

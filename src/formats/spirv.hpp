@@ -45,9 +45,9 @@ struct SpirvModule {
 /// Whether the bytes start with SPIR-V's magic number, in either byte order.
 bool is_spirv(std::string_view bytes);
 
-/// Checks the module's structure and every id, since drivers crash or exit on a damaged one. It is
-/// no full validator: those reject modules that compilers make and drivers run. `name` is for
-/// messages.
+/// Checks the module's structure, every id and the types of common operands, since drivers crash or
+/// exit on a damaged one. It is no full validator: SPIRV-Tools' rejects most modules that Triton
+/// and DPC++ make, and that drivers run. `name` is for messages.
 SpirvModule read_spirv(std::string_view bytes, std::string_view name);
 
 /// What a device can run.

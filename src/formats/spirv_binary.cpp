@@ -13,6 +13,7 @@ constexpr std::string_view spirv_magic = "\x03\x02\x23\x07";
 constexpr std::string_view swapped_spirv_magic = "\x07\x23\x02\x03";
 // One of the specification's universal limits.
 constexpr spirv::Word max_id_bound = 4'194'303;
+constexpr std::size_t max_instructions = 4 * std::size_t{max_id_bound + 1};
 
 struct CapabilityName {
   spirv::Word number;
@@ -46,6 +47,8 @@ std::string_view Instruction::text(std::size_t operand) const {
   const std::string_view bytes(reinterpret_cast<const char*>(rest.data()), rest.size_bytes());
   const std::size_t end = bytes.find('\0');
   if (end == std::string_view::npos) refuse("has a string with no end");
+  const std::string_view padding = bytes.substr(end, sizeof(Word) - end % sizeof(Word));
+  if (padding.find_first_not_of('\0') != std::string_view::npos) refuse("has text after a string");
   return bytes.substr(0, end);
 }
 
@@ -72,6 +75,9 @@ Binary::Binary(std::string_view bytes, std::string_view name) : name_(name) {
     const Instruction first_word(*this, rest.first(1));
     if (length == 0) first_word.refuse("has no length");
     if (length > rest.size()) first_word.refuse("runs past the end");
+    if (instructions_.size() == max_instructions) {
+      refuse(fmt::format("it is over the limit of {} instructions", max_instructions));
+    }
     instructions_.emplace_back(*this, rest.first(length));
     rest = rest.subspan(length);
   }

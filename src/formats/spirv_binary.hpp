@@ -73,6 +73,29 @@ const Grammar* grammar_of(spv::Op op);
 
 std::string capability_name(Word capability);
 
+/// The instruction that defines each id.
+class Definitions {
+ public:
+  /// Refuses an id that is defined twice.
+  explicit Definitions(const Binary& binary);
+
+  /// Refuses `user` if nothing defines the id.
+  const Instruction& at(const Instruction& user, Word id) const;
+  /// The same, and unless the definition's name starts with `prefix` or is unknown.
+  const Instruction& expect(const Instruction& user, Word id, std::string_view prefix,
+                            std::string_view what) const;
+
+ private:
+  void define(const Instruction& instruction);
+  void define_unknown(const Instruction& instruction);
+
+  std::vector<const Instruction*> by_id_;
+  bool allows_new_opcodes_;
+};
+
+/// Checks the types of operands, in a module whose instructions are known to be whole.
+void check_operands(const Binary& binary, const Definitions& definitions);
+
 /// Checks that instructions are whole and in their places, and that ids are defined, once each.
 void check_structure(const Binary& binary);
 

@@ -136,6 +136,21 @@ TEST(Spirv, RefusesBadIds) {
   EXPECT_TRUE(refuses({"bound"}, [&] { read_spirv(with_word(code, 12, 3), "k"); }));
 }
 
+TEST(Spirv, RefusesDamageThatCrashesIntelsCompiler) {
+  const std::vector<std::pair<std::size_t, const char*>> flipped_bits{
+      {2774, "OpSource"},      {3453, "after a string"}, {18602, "id 1083"},
+      {17312, "for shaders"},  {21264, "too few"},       {7169, "as a scope"},
+      {9649, "unknown value"}, {11691, "2112 bits"},     {12426, "member 1024"},
+      {13253, "OpTypeArray"},  {14594, "as a type"},     {16133, "as a value"},
+      {16576, "wrong type"},   {17281, "takes a part"},  {21601, "OpULessThan"},
+      {23712, "OpFAdd"}};
+  for (const auto& [bit, cause] : flipped_bits) {
+    std::string code = spirv_fixture("vec_add_usm").code;
+    code[bit / 8] = static_cast<char>(code[bit / 8] ^ 1 << bit % 8);
+    EXPECT_TRUE(refuses({cause}, [&] { read_spirv(code, "k"); })) << bit;
+  }
+}
+
 TEST(Spirv, DamageToAnyWordIsReadOrRefused) {
   const std::string code = spirv_fixture("vec_add_usm").code;
   std::size_t refused = 0;
