@@ -1,6 +1,7 @@
 #include "formats/includes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "formats/source_text.hpp"
@@ -16,18 +17,19 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t max_include_depth = 200;
+constexpr std::size_t max_includes = 100'000;
 
 struct Directive {
-  std::vector<Token> tokens;  // From the `#` on.
+  std::array<std::string_view, 3> words{};  // The first, from the `#` on.
+  const char* end = nullptr;
   int next_line = 0;
 
-  std::string_view word(std::size_t index) const { return token_at(tokens, index).text; }
+  std::string_view word(std::size_t index) const { return words.at(index); }
   bool opens() const { return word(1) == "if" || word(1) == "ifdef" || word(1) == "ifndef"; }
   bool divides() const { return word(1) == "else" || word(1).starts_with("elif"); }
   bool closes() const { return word(1) == "endif"; }
   bool is_pragma_once() const { return word(1) == "pragma" && word(2) == "once"; }
-  const char* begin() const { return tokens.front().text.data(); }
-  const char* end() const { return tokens.back().text.data() + tokens.back().text.size(); }
+  const char* begin() const { return words[0].data(); }
 };
 
 struct Header {
@@ -52,23 +54,6 @@ std::string_view find_guard(const std::vector<Directive>& directives) {
     if (directive.closes() && --depth == 0 && &directive != &directives.back()) return {};
   }
   return directives[0].word(2);
-}
-
-void scan_directives(Header& header) {
-  bool code_outside = false;
-  int depth = 0;
-  for (Lexer lexer(header.text); lexer.peek();) {
-    Directive line{lexer.next_line()};
-    if (line.word(0) != "#") {
-      code_outside |= depth == 0;
-      continue;
-    }
-    line.next_line = line.tokens.back().line + 1;
-    depth += static_cast<int>(line.opens()) - static_cast<int>(line.closes());
-    header.pragma_once |= line.is_pragma_once();
-    header.directives.push_back(std::move(line));
-  }
-  if (!code_outside) header.guard = find_guard(header.directives);
 }
 
 bool is_file(const fs::path& path) {
@@ -100,9 +85,42 @@ class IncludeWriter {
     return "file " + fs::canonical(path, absent).string();
   }
 
+  [[noreturn]] void refuse_over(std::string_view limit) const {
+    bad_input("cannot build '{}': with its includes it is over the limit of {}", unit_.name, limit);
+  }
+
+  Directive scan_line(Lexer& lexer) {
+    Directive line;
+    for (std::size_t index = 0; lexer.peek() && (index == 0 || !lexer.peek().starts_line);
+         ++index) {
+      if (++tokens_ > max_source_tokens) refuse_over(fmt::format("{} tokens", max_source_tokens));
+      const Token token = lexer.next();
+      if (index < line.words.size()) line.words.at(index) = token.text;
+      line.end = token.text.data() + token.text.size();
+      line.next_line = token.line + 1;
+    }
+    return line;
+  }
+
+  void scan_directives(Header& header) {
+    bool code_outside = false;
+    int depth = 0;
+    for (Lexer lexer(header.text); lexer.peek();) {
+      const Directive line = scan_line(lexer);
+      if (line.word(0) != "#") {
+        code_outside |= depth == 0;
+      } else if (!line.word(1).empty()) {
+        depth += static_cast<int>(line.opens()) - static_cast<int>(line.closes());
+        header.pragma_once |= line.is_pragma_once();
+        header.directives.push_back(line);
+      }
+    }
+    if (!code_outside) header.guard = find_guard(header.directives);
+  }
+
   std::string read_header(const fs::path& path) {
     const std::string bytes = read_file(path, max_source_size);
-    result_.has_byte_order_mark |= bytes.starts_with(byte_order_mark);
+    result_.has_byte_order_mark |= has_byte_order_mark(bytes);
     return plain_text(bytes, path.string());
   }
 
@@ -136,13 +154,14 @@ class IncludeWriter {
   }
 
   const Header* find(const Directive& include, const Header& from) {
+    if (++includes_ > max_includes) refuse_over(fmt::format("{} #include lines", max_includes));
     const std::string_view first = include.word(2);
     const bool quoted = first.starts_with('"');
     if (!quoted && first != "<") {
       result_.complete = false;
       return nullptr;
     }
-    const std::string_view rest(first.data() + 1, include.end());
+    const std::string_view rest(first.data() + 1, include.end);
     return find(std::string(rest.substr(0, rest.find(quoted ? '"' : '>'))), quoted, from);
   }
 
@@ -203,8 +222,8 @@ class IncludeWriter {
       const bool replaced = found != nullptr || directive.is_pragma_once();
       // A `#line` in a branch that is not taken has no effect, so each later branch needs its own.
       if (!replaced && !(shifted && (directive.divides() || directive.closes()))) continue;
-      append({copied, replaced ? directive.begin() : directive.end()});
-      copied = directive.end();
+      append({copied, replaced ? directive.begin() : directive.end});
+      copied = directive.end;
       if (found != nullptr) include(*found);
       // The rest of the line, which may start a comment, follows the marker.
       append("\n" + line_marker(header, std::max(directive.next_line - 1, 1)));
@@ -219,14 +238,14 @@ class IncludeWriter {
 
   void append(std::string_view text) {
     result_.text += text;
-    if (result_.text.size() <= max_source_size) return;
-    bad_input("cannot build '{}': with its includes it is over the limit of {}", unit_.name,
-              format_bytes(max_source_size));
+    if (result_.text.size() > max_source_size) refuse_over(format_bytes(max_source_size));
   }
 
   const TranslationUnit& unit_;
   Inclusion inclusion_;
   ExpandedCode result_;
+  std::size_t tokens_ = 0;
+  std::size_t includes_ = 0;
   std::map<std::string, Header> headers_;
   std::vector<std::string_view> open_;
   std::vector<std::string_view> seen_;

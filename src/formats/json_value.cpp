@@ -1,12 +1,65 @@
 #include "formats/json_value.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "formats/source_text.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/numbers.hpp"
 
 namespace stoker::formats {
+namespace {
+
+constexpr std::size_t max_json_size = 64 * mib;
+constexpr std::size_t max_json_values = 4'000'000;
+// It bounds the recursion of all that walks the tree.
+constexpr int max_json_depth = 64;
+
+// A first pass that keeps nothing. The parser's callback could count too, but with one it takes
+// quadratic time over a list of objects.
+class JsonLimits final : public nlohmann::json_sax<nlohmann::json> {
+ public:
+  explicit JsonLimits(std::string_view name) : name_(name) {}
+
+  bool null() override { return count(); }
+  bool boolean(bool /*value*/) override { return count(); }
+  bool number_integer(number_integer_t /*value*/) override { return count(); }
+  bool number_unsigned(number_unsigned_t /*value*/) override { return count(); }
+  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return count(); }
+  bool string(string_t& /*value*/) override { return count(); }
+  bool binary(binary_t& /*value*/) override { return count(); }
+  bool key(string_t& /*name*/) override { return true; }
+  bool start_object(std::size_t /*size*/) override { return count() && nest(1); }
+  bool start_array(std::size_t /*size*/) override { return count() && nest(1); }
+  bool end_object() override { return nest(-1); }
+  bool end_array() override { return nest(-1); }
+
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                   const nlohmann::json::exception& error) override {
+    const std::string_view cause = error.what();
+    bad_input("cannot read '{}': it is not whole JSON:{}", name_,
+              cause.substr(cause.find(']') + 1, 200));
+  }
+
+ private:
+  bool count() {
+    if (++values_ <= max_json_values) return true;
+    bad_input("cannot read '{}': it is over the limit of {} values", name_, max_json_values);
+  }
+
+  bool nest(int step) {
+    depth_ += step;
+    if (depth_ <= max_json_depth) return true;
+    bad_input("cannot read '{}': it nests over {} deep", name_, max_json_depth);
+  }
+
+  std::string_view name_;
+  std::size_t values_ = 0;
+  int depth_ = 0;
+};
+
+}  // namespace
 
 struct JsonValue::File {
   std::string path;
@@ -14,24 +67,13 @@ struct JsonValue::File {
 };
 
 JsonValue JsonValue::read(const std::filesystem::path& path) {
-  // It bounds the recursion of all that walks the tree.
-  constexpr int deepest = 64;
-  const auto limit_depth = [&](int depth, auto /*event*/, const auto& /*value*/) {
-    if (depth > deepest)
-      bad_input("cannot read '{}': it nests over {} deep", path.string(), deepest);
-    return true;
-  };
-  const std::string text = read_file(path, 64 * mib);
-  try {
-    auto file =
-        std::make_shared<const File>(File{path.string(), nlohmann::json::parse(text, limit_depth)});
-    const nlohmann::json& root = file->root;
-    return {std::move(file), root, ""};
-  } catch (const nlohmann::json::exception& error) {
-    const std::string_view cause = error.what();
-    bad_input("cannot read '{}': it is not whole JSON:{}", path.string(),
-              cause.substr(cause.find(']') + 1, 200));
-  }
+  const std::string name = path.string();
+  const std::string text = plain_text(read_file(path, max_json_size), name);
+  JsonLimits limits(name);
+  nlohmann::json::sax_parse(text, &limits);
+  auto file = std::make_shared<const File>(File{name, nlohmann::json::parse(text)});
+  const nlohmann::json& root = file->root;
+  return {std::move(file), root, ""};
 }
 
 void JsonValue::refuse(std::string_view problem) const {
@@ -94,7 +136,10 @@ double JsonValue::number() const {
 }
 
 std::int64_t JsonValue::integer(std::int64_t least, std::int64_t most) const {
-  expect(value_->is_number_integer(), "an integer");
+  // Some tools write every number as a float. Beyond 2^53 one may have been rounded.
+  const double real = value_->is_number_float() ? value_->get<double>() : 0.5;
+  expect(value_->is_number_integer() || (real == std::trunc(real) && std::abs(real) < 0x1p53),
+         "an integer");
   const auto number = value_->get<std::int64_t>();
   const bool wrapped = value_->is_number_unsigned() && number < 0;
   if (wrapped || number < least || number > most) {

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "formats/source_text.hpp"
 #include "support/error.hpp"
 
 namespace stoker::formats {
 namespace {
 
 constexpr int max_macro_depth = 256;
-constexpr std::size_t max_macro_tokens = 8'000'000;
+// A longer token counts as several, which bounds the text as well.
+constexpr std::size_t token_bytes = 16;
 
 bool next_is_parenthesis(const std::vector<Token>& pending) {
   const auto next = std::find_if(pending.rbegin(), pending.rend(),
@@ -46,10 +48,17 @@ void Macros::define(Tokens definition) {
   macros_[definition[0].text] = std::move(macro);
 }
 
+void Macros::spend(const Token& place, std::size_t tokens) {
+  tokens_spent_ += tokens;
+  if (tokens_spent_ <= max_source_tokens) return;
+  fail_at(place, fmt::format("the macros expand to too much code; the limit is {} tokens",
+                             max_source_tokens));
+}
+
 Token Macros::make(const Token& place, std::string text) {
   const std::vector<Token> tokens = tokenize(store_.emplace_back(std::move(text)));
   if (tokens.size() != 1) fail_at(place, fmt::format("'{}' is not one token", store_.back()));
-  tokens_taken_ += store_.back().size();
+  spend(place, store_.back().size());
   Token token = moved_to(place, tokens[0]);
   token.after_space = place.after_space;
   return token;
@@ -67,7 +76,7 @@ Token Macros::take(std::vector<Token>& pending) {
       const auto macro = macros_.find(token.text);
       token.never_expands |= macro != macros_.end() && macro->second.expanding;
     }
-    ++tokens_taken_;
+    spend(token, 1 + token.text.size() / token_bytes);
     return token;
   }
   return {};
@@ -125,8 +134,7 @@ std::vector<Token> Macros::substitute(const Token& name, const Macro& macro,
       piece = as_written ? *argument : expand(*argument, depth + 1);
     }
     if (!piece.empty()) piece[0].after_space = token.after_space;
-    tokens_taken_ += piece.size();
-    if (tokens_taken_ > max_macro_tokens) fail_at(name, "the macros expand to too much code");
+    spend(name, std::max<std::size_t>(piece.size(), 1));
 
     if (!pasted) operand_start = result.size();
     const bool has_left = result.size() > operand_start;
@@ -146,7 +154,9 @@ std::vector<Token> Macros::expand(Tokens tokens, int depth) {
   std::vector<Token> pending(tokens.rbegin(), tokens.rend());
   std::vector<Token> result;
   while (Token token = take(pending)) {
-    if (depth > max_macro_depth) fail_at(token, "the calls of macros nest too deeply");
+    if (depth > max_macro_depth) {
+      fail_at(token, fmt::format("the calls of macros nest over {} deep", max_macro_depth));
+    }
     if (token.is("__LINE__")) token = make(token, std::to_string(token.line));
     if (token.is("__FILE__") && token.file != nullptr) token = make(token, *token.file);
     const auto found =

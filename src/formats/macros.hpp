@@ -43,11 +43,12 @@ class Macros {
   std::vector<Token> substitute(const Token& name, const Macro& macro, const Arguments& arguments,
                                 int depth);
   void paste(std::vector<Token>& left, Tokens right);
+  void spend(const Token& place, std::size_t tokens);
   Token make(const Token& place, std::string text);
 
   TextStore& store_;
   std::unordered_map<std::string_view, Macro> macros_;
-  std::size_t tokens_taken_ = 0;
+  std::size_t tokens_spent_ = 0;
 };
 
 /// Throws a `build_failed` Error that reads like a compiler's.

@@ -5,10 +5,23 @@
 #include <set>
 
 #include "formats/constant_expression.hpp"
+#include "formats/source_text.hpp"
 #include "support/error.hpp"
 
 namespace stoker::formats {
 namespace {
+
+// What reads the tokens looks for a bracket's partner, so its time grows with the depth.
+void check_nesting(Tokens tokens) {
+  constexpr int deepest = 1024;
+  int depth = 0;
+  for (const Token& token : tokens) {
+    if (token.kind != Token::Kind::symbol) continue;
+    if (token.closes() && depth > 0) --depth;
+    if (token.opens() && ++depth > deepest)
+      fail_at(token, fmt::format("brackets nest over {} deep", deepest));
+  }
+}
 
 bool driver_may_define(std::string_view name) {
   static constexpr std::array prefixes{
@@ -33,6 +46,10 @@ class Preprocessor {
         token.file = file_;
         token.line += line_shift_;
       }
+      tokens_read_ += line.size();
+      if (tokens_read_ > max_source_tokens) {
+        fail_at(line[0], fmt::format("the code is over the limit of {} tokens", max_source_tokens));
+      }
       if (!line[0].is("#")) {
         if (active()) unexpanded_.insert(unexpanded_.end(), line.begin(), line.end());
       } else if (line.size() > 1) {
@@ -43,7 +60,10 @@ class Preprocessor {
     flush();
   }
 
-  Preprocessed finish() { return std::move(result_); }
+  Preprocessed finish() {
+    check_nesting(result_.tokens);
+    return std::move(result_);
+  }
 
  private:
   // One `#if` and its branches.
@@ -198,6 +218,7 @@ class Preprocessor {
   bool missed_include_ = false;
   const std::string* file_ = nullptr;
   int line_shift_ = 0;
+  std::size_t tokens_read_ = 0;
 };
 
 }  // namespace

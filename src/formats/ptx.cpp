@@ -9,6 +9,9 @@
 namespace stoker::formats {
 namespace {
 
+// CUDA takes under 32 KiB of parameters, and each needs a dozen tokens at most.
+constexpr std::size_t max_entry_tokens = 500'000;
+
 [[noreturn]] void refuse_ptx(std::string_view name, std::string_view problem) {
   bad_input("cannot read '{}' as PTX: {}", name, problem);
 }
@@ -105,6 +108,10 @@ std::vector<Signature> read_ptx(std::string_view text, std::string_view name) {
     while (lexer.peek() && !lexer.peek().is("{")) {
       // A semicolon ends a prototype, unless it follows the string of a .pragma.
       if (lexer.peek().is(";") && (head.empty() || head.back().kind != Token::Kind::quoted)) break;
+      if (head.size() == max_entry_tokens) {
+        refuse_ptx(name, fmt::format("an .entry is over the limit of {} tokens before its body",
+                                     max_entry_tokens));
+      }
       head.push_back(lexer.next());
     }
     if (!lexer.peek()) refuse_ptx(name, "the file is truncated inside an .entry");

@@ -1,5 +1,7 @@
 #include "formats/source_text.hpp"
 
+#include <iconv.h>
+
 #include <algorithm>
 #include <array>
 
@@ -26,6 +28,31 @@ constexpr std::array<Extension, 8> extensions{{{".cl", Language::opencl_c},
                                                {".cubin", Language::cubin},
                                                {".spv", Language::spirv}}};
 
+constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
+
+bool is_utf16(std::string_view text) {
+  return text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+}
+
+// What Windows PowerShell's `>` writes, and Notepad calls Unicode.
+std::string from_utf16(std::string text, std::string_view name) {
+  std::string utf8(text.size() / 2 * 3, '\0');
+  char* from = text.data();
+  char* to = utf8.data();
+  std::size_t unread = text.size();
+  std::size_t room = utf8.size();
+  if (iconv_t converter = iconv_open("UTF-8", "UTF-16"); address_of(converter) != UINTPTR_MAX) {
+    iconv(converter, &from, &unread, &to, &room);
+    iconv_close(converter);
+  }
+  if (unread != 0) {
+    bad_input("cannot read '{}' as UTF-16, from byte {} on; save it as UTF-8", name,
+              text.size() - unread);
+  }
+  utf8.resize(utf8.size() - room);
+  return utf8;
+}
+
 }  // namespace
 
 Source read_source(const std::filesystem::path& path) {
@@ -45,11 +72,13 @@ Source read_source(const std::filesystem::path& path) {
   return {known->language, std::move(code), path};
 }
 
+bool formats::has_byte_order_mark(std::string_view text) {
+  return text.starts_with(utf8_mark) || is_utf16(text);
+}
+
 std::string formats::plain_text(std::string_view text, std::string_view name) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    bad_input("cannot read '{}': it is in UTF-16; save it as UTF-8", name);
-  }
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  if (is_utf16(text)) return plain_text(from_utf16(std::string(text), name), name);
+  if (text.starts_with(utf8_mark)) text.remove_prefix(utf8_mark.size());
   // Compilers count a terminator in the size of their output, and DOS ended files with Ctrl-Z.
   while (text.ends_with('\0') || text.ends_with('\x1A')) text.remove_suffix(1);
   if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos) {

@@ -70,9 +70,18 @@ std::pair<Token::Kind, std::size_t> classify(std::string_view text) {
   return {Token::Kind::name, std::ranges::find_if_not(text, is_name_letter) - text.begin()};
 }
 
+// Of a backslash that joins two lines, or 0. Compilers allow blanks after it, as editors leave
+// them.
+std::size_t splice_size(std::string_view text) {
+  if (text[0] != '\\') return 0;
+  const std::size_t end = text.find_first_not_of(" \t", 1);
+  return end != std::string_view::npos && text[end] == '\n' ? end + 1 : 0;
+}
+
 std::size_t line_comment_size(std::string_view text) {
   std::size_t end = text.find('\n');
-  while (end != std::string_view::npos && text[end - 1] == '\\') end = text.find('\n', end + 1);
+  while (end != std::string_view::npos && text[text.find_last_not_of(" \t", end - 1)] == '\\')
+    end = text.find('\n', end + 1);
   return end;
 }
 
@@ -101,8 +110,8 @@ void Lexer::skip_blanks(Token& token) {
   for (; !rest_.empty(); token.after_space = true) {
     if (static_cast<unsigned char>(rest_[0]) <= ' ') {
       token.starts_line |= take(1) == "\n";
-    } else if (rest_.starts_with("\\\n")) {
-      take(2);
+    } else if (const std::size_t splice = splice_size(rest_)) {
+      take(splice);
     } else if (rest_.starts_with("//")) {
       take(line_comment_size(rest_));
     } else if (rest_.starts_with("/*")) {

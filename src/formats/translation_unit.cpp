@@ -1,5 +1,8 @@
 #include "formats/translation_unit.hpp"
 
+#include <dirent.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <optional>
 
@@ -86,6 +89,17 @@ bool names_a_file(const std::string& flag) {
   return flag.find("include") != std::string::npos || flag.starts_with("-i");
 }
 
+// Drivers split their options at spaces, and PoCL does so even within quotes. So such a folder is
+// opened and goes by its descriptor, under a name that also holds in ocloc's process.
+void pass_folder(const std::string& folder, TranslationUnit& unit) {
+  if (folder.find_first_of(" \t\n\"'\\") == std::string::npos) {
+    unit.flags.push_back("-I" + folder);
+  } else if (DIR* opened = opendir(folder.c_str())) {
+    unit.open_folders.emplace_back(opened, closedir);
+    unit.flags.push_back(fmt::format("-I/proc/{}/fd/{}", getpid(), dirfd(opened)));
+  }
+}
+
 void check_size(const Source& source, std::size_t limit) {
   if (source.code.size() <= limit) return;
   bad_input("cannot build '{}': it is over the limit of {}", source.path.string(),
@@ -128,8 +142,8 @@ void prepare_source(const Source& source, const BuildOptions& options, Translati
   if (expanded.complete) return;
   // The driver has includes of its own to find.
   const std::filesystem::path folder = source.path.parent_path();
-  unit.flags.push_back("-I" + (folder.empty() ? "." : folder.string()));
-  for (const auto& other : unit.include_dirs) unit.flags.push_back("-I" + other.string());
+  pass_folder(folder.empty() ? "." : folder, unit);
+  for (const auto& other : unit.include_dirs) pass_folder(other, unit);
 }
 
 }  // namespace

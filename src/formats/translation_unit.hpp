@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,8 @@ struct TranslationUnit {
   /// OpenCL C also has its includes written in, as drivers differ on paths with spaces.
   std::string code;
   std::vector<std::string> flags;
+  /// Those that `flags` name by their descriptors.
+  std::vector<std::shared_ptr<void>> open_folders;
   /// For CUDA C++, whose compiler finds the includes itself.
   std::vector<std::filesystem::path> include_dirs;
   std::map<std::string, std::string> headers;

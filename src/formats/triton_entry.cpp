@@ -130,9 +130,10 @@ void read_binary(TritonEntry& entry, const fs::path& json) {
         "cannot read '{}': it is native code, not SPIR-V; compile without generate_native_code",
         file);
   }
-  const std::vector<Signature> kernels = is_intel               ? read_spirv(code, file).kernels
-                                         : entry.binary.empty() ? read_ptx(code, file)
-                                                                : read_cubin(code, file);
+  const std::vector<Signature> kernels = is_intel ? read_spirv(code, file).kernels
+                                         : entry.binary.empty()
+                                             ? read_ptx(plain_text(code, file), file)
+                                             : read_cubin(code, file);
   const auto found = std::ranges::find(kernels, entry.symbol, &Signature::symbol);
   if (found == kernels.end()) {
     bad_input("cannot read '{}': its JSON names the kernel '{}', but it has {}", file, entry.symbol,
@@ -181,7 +182,8 @@ TritonEntry read_triton_entry(const fs::path& json) {
   // `.source` has descriptors whole, where `.ttir` may have them in pieces.
   const fs::path ir_file = sibling(json, {".source", ".ttir", ".ttgir"});
   if (ir_file.empty()) refuse_incomplete(json, "IR (.source or .ttir) to give its signature");
-  TritonIr ir = read_triton_ir(read_file(ir_file, max_binary_size), ir_file.string());
+  const std::string ir_name = ir_file.string();
+  TritonIr ir = read_triton_ir(plain_text(read_file(ir_file, max_binary_size), ir_name), ir_name);
   variant.parameters = std::move(ir.parameters);
   variant.ranges = std::move(ir.ranges);
   entry.descriptors = std::move(ir.descriptors);

@@ -14,6 +14,7 @@ namespace stoker::formats {
 namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
+constexpr std::size_t max_ir_arguments = 32768;  // CUDA takes under 32 KiB of them.
 
 // The first of `wanted` that is outside all brackets and strings.
 std::size_t find_outside(std::string_view text, std::string_view wanted) {
@@ -111,6 +112,8 @@ class IrReader {
     if (find_outside(text, ")") == nowhere || text.find("\n}") == nowhere)
       refuse("it is truncated");
     for (std::string_view list = take_until(text, ")"); !list.empty();) {
+      if (arguments_.size() == max_ir_arguments)
+        refuse(fmt::format("it is over the limit of {} parameters", max_ir_arguments));
       arguments_.emplace_back(take_until(list, ","));
     }
     while (next_ < arguments_.size()) read_parameter(arguments_[next_++]);

@@ -34,6 +34,8 @@ TEST(Source, TheLanguageComesFromTheContentOrTheExtension) {
 
 TEST(Source, TextIsTakenAsEditorsSaveIt) {
   EXPECT_EQ(expanded("\xEF\xBB\xBF#define A 1 \\\r\n 2\r\nA // \xC3\xA9\rB"), "1 2 B");
+  EXPECT_EQ(expanded("#define A 1 \\ \t\n 2\nA // \\ \nB"), "1 2");
+  EXPECT_EQ(expanded(std::string("\xFE\xFF\0k\0\xE9", 6)), "k\xC3\xA9");
   EXPECT_TRUE(refuses({"UTF-16"}, [] { expanded("\xFF\xFEk"); }));
   EXPECT_TRUE(refuses({"byte 1"}, [] { expanded(std::string("a\0b", 3)); }));
   EXPECT_TRUE(refuses({"limit"}, [] { expanded(std::string(33 << 20, ' ')); }));
