@@ -21,9 +21,10 @@ void print_device(const ListedDevice& listed) {
   fmt::print("  {} compute units at {} MHz, groups of up to {}{}{}\n", device.compute_units,
              device.clock_mhz, device.max_group_size, device.float16 ? ", float16" : "",
              device.float64 ? ", float64" : "");
-  fmt::print("  {} of memory{}, {} in one allocation, {} local\n", format_size(device.total_memory),
-             listed.free_memory ? fmt::format(" ({} free)", format_size(*listed.free_memory)) : "",
-             format_size(device.max_allocation), format_size(device.local_memory));
+  fmt::print("  {} of memory{}, {} in one allocation, {} local\n",
+             format_bytes(device.total_memory),
+             listed.free_memory ? fmt::format(" ({} free)", format_bytes(*listed.free_memory)) : "",
+             format_bytes(device.max_allocation), format_bytes(device.local_memory));
   fmt::print("  {}\n", describe(stored_tuning(listed.device)));
   if (const std::vector<Device> parts = listed.device.sub_devices(); !parts.empty()) {
     fmt::print("  sub-devices {} to {}\n", parts.front().id(), parts.back().id());

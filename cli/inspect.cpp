@@ -46,15 +46,15 @@ void print_kernel(const InspectedKernel& kernel) {
   fmt::print(
       "  on {}: SIMD width {}, registers {}, local memory {}, suggested group {} (at most {})\n",
       kernel.device, known(built.simd_width), known(built.registers),
-      format_size(built.local_memory), known(built.suggested_group_size),
+      format_bytes(built.local_memory), known(built.suggested_group_size),
       known(built.max_group_size));
 }
 
 void print_variant(const triton::Variant& variant) {
   fmt::print("{}\n  {}\n", signature_of(variant), settings_of(variant));
   fmt::print("  for {}: {} threads, shared memory {}, scratch {}\n", variant.target,
-             variant.threads, format_size(variant.shared_bytes),
-             format_size(variant.scratch_bytes));
+             variant.threads, format_bytes(variant.shared_bytes),
+             format_bytes(variant.scratch_bytes));
   if (!variant.grid.empty()) fmt::print("  grid: {}\n", variant.grid);
   if (!variant.where.empty()) fmt::print("  where: {}\n", variant.where);
   if (!variant.tuned_for.empty()) {

@@ -38,22 +38,6 @@ ArgumentText parse_output(const std::string& text, std::string_view rest) {
   return {text, Form::output, std::string(rest), parse_dtype(dtype), *shape};
 }
 
-ArgumentText parse_argument(const std::string& text) {
-  const std::size_t colon = text.find(':');
-  const std::string prefix = text.substr(0, colon + 1);
-  const std::string rest = text.substr(colon + 1);
-  if (prefix == "out:") return parse_output(text, rest);
-  if (prefix == "inout:") return {text, Form::in_place, rest};
-  if (prefix == "bytes:")
-    return {.text = text, .form = Form::bytes, .value = parse_bytes(text, rest)};
-  if (prefix == "local:") {
-    const auto size = parse_sizes(rest);
-    if (!size || size->size() != 1) refuse("'{}' must be local:BYTES, as in local:1024", text);
-    return {.text = text, .form = Form::local, .value = Local{size->front()}};
-  }
-  return {text, parse_number(text) ? Form::number : Form::input, text};
-}
-
 Argument typed_number(const std::string& text, const Parameter& parameter) {
   const std::string declared =
       parameter.type + (parameter.name.empty() ? "" : " ") + parameter.name;
@@ -105,6 +89,22 @@ bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b
 }
 
 }  // namespace
+
+ArgumentText parse_argument(const std::string& text) {
+  const std::size_t colon = text.find(':');
+  const std::string prefix = text.substr(0, colon + 1);
+  const std::string rest = text.substr(colon + 1);
+  if (prefix == "out:") return parse_output(text, rest);
+  if (prefix == "inout:") return {text, Form::in_place, rest};
+  if (prefix == "bytes:")
+    return {.text = text, .form = Form::bytes, .value = parse_bytes(text, rest)};
+  if (prefix == "local:") {
+    const auto size = parse_sizes(rest);
+    if (!size || size->size() != 1) refuse("'{}' must be local:BYTES, as in local:1024", text);
+    return {.text = text, .form = Form::local, .value = Local{size->front()}};
+  }
+  return {text, parse_number(text) ? Form::number : Form::input, text};
+}
 
 KernelArguments::KernelArguments(const std::vector<std::string>& texts) {
   for (const std::string& text : texts) {

@@ -22,6 +22,9 @@ struct ArgumentText {
   std::optional<Argument> value{};  ///< For `local` and `bytes`.
 };
 
+/// Checks its form, and opens no file.
+ArgumentText parse_argument(const std::string& text);
+
 class KernelArguments {
  public:
   /// Checks the form of each ARG, and that each output can be written. It needs no device.

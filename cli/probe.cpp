@@ -18,7 +18,7 @@ void probe_command(const CommonOptions& common, const ProbeCommandOptions& optio
     throw Error(ErrorCode::out_of_memory,
                 fmt::format("probe: matrices of size {} do not fit {}, which has room for {} each; "
                             "give a smaller --size",
-                            n, device.id(), format_size(room)));
+                            n, device.id(), format_bytes(room)));
   }
   const char* const file = "probed_gemm.cl";
   const Kernel gemm =

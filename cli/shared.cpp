@@ -1,8 +1,6 @@
 #include "shared.hpp"
 
 #include <algorithm>
-#include <array>
-
 namespace stoker::cli {
 
 Device chosen_device(const CommonOptions& common) {
@@ -44,14 +42,6 @@ std::string format_seconds(double seconds) {
   if (seconds >= 1) return fmt::format("{:.2f} s", seconds);
   if (seconds >= 1e-3) return fmt::format("{:.2f} ms", seconds * 1e3);
   return fmt::format("{:.1f} us", seconds * 1e6);
-}
-
-std::string format_size(std::size_t bytes) {
-  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
-  auto size = static_cast<double>(bytes);
-  std::size_t unit = 0;
-  for (; size >= 1024 && unit + 1 < units.size(); ++unit) size /= 1024;
-  return fmt::format("{:.4g} {}", size, units[unit]);
 }
 
 }  // namespace stoker::cli

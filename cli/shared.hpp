@@ -16,6 +16,7 @@
 #include "stoker/npy.hpp"
 #include "stoker/triton.hpp"
 #include "stoker/tuning.hpp"
+#include "stoker/units.hpp"
 
 namespace stoker::cli {
 
@@ -49,8 +50,5 @@ std::string describe(const StoredTuning& stored);
 
 /// "12.3 us", "4.56 ms".
 std::string format_seconds(double seconds);
-
-/// "512 B", "1.5 GiB".
-std::string format_size(std::size_t bytes);
 
 }  // namespace stoker::cli

@@ -24,3 +24,4 @@
 #include "stoker/trace.hpp"
 #include "stoker/triton.hpp"
 #include "stoker/tuning.hpp"
+#include "stoker/units.hpp"

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "stoker/units.hpp"
+
 namespace stoker {
 
 std::string to_lower(std::string_view text);
@@ -18,9 +20,6 @@ inline bool has_item(std::string_view list, std::string_view item, char separato
 
 /// The text in quotes, as JSON has it. A byte that is not UTF-8 becomes U+FFFD.
 std::string json_string(std::string_view text);
-
-/// "512 B", "1.5 MiB".
-std::string format_bytes(std::size_t bytes);
 
 /// The items of a range, each turned into text by `describe`, with `separator` between them.
 template <class Range, class Describe = std::identity>
