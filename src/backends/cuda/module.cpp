@@ -34,8 +34,7 @@ Kernel::Kernel(const Context& context, CUmodule module, const Signature& signatu
   const std::string loading = "loading " + signature.name;
   check(api().cuModuleGetFunction(&function_, module, signature.symbol.c_str()), loading);
   std::size_t size = 0;
-  launches_early_ =
-      api().cuModuleGetGlobal(nullptr, &size, module, early_launch_symbol) == CUDA_SUCCESS;
+  launches_early_ = answered(api().cuModuleGetGlobal(nullptr, &size, module, early_launch_symbol));
   const auto read = [&](CUfunction_attribute name) {
     int value = 0;
     check(api().cuFuncGetAttribute(&value, name, function_), loading);

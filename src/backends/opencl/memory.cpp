@@ -40,9 +40,11 @@ class BufferMemory final : public backend::Memory {
   void* map() override {
     const std::lock_guard lock(mutex_);
     if (mapped_ == nullptr) {
-      mapped_ =
-          create("mapping a buffer", api().clEnqueueMapBuffer, context_.service_queue.get(),
-                 buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size_, 0, nullptr, nullptr);
+      mapped_ = context_.blaming_loss([&] {
+        return create("mapping a buffer", api().clEnqueueMapBuffer, context_.service_queue.get(),
+                      buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size_, 0, nullptr,
+                      nullptr);
+      });
     }
     return mapped_;
   }
