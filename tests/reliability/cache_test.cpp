@@ -33,10 +33,12 @@ class LoneKernel {
 
   // Builds it, and calls `action` between the last driver call and the writing of the entry.
   sk::Module build_with(const std::function<void()>& action) const {
+    sk::runtime::forget_modules();  // Unloading them may take calls too.
     const long before = spy::calls();
     get();
     const long calls = spy::calls() - before;
     for (const fs::path& file : files()) fs::remove(file);
+    sk::runtime::forget_modules();
     spy::after_calls(calls, action);
     return get();
   }

@@ -103,28 +103,36 @@ TEST_P(Conformance, AnyDriverCallOfAStartMayFail) {
                        found.compute_units, found.max_allocation, found.max_group_size,
                        found.local_memory, found.float64, found.addresses);
   };
-  fail_each_call(device, "a start", [&] {
-    std::vector<sk::backend::DriverAndDevices> drivers;
-    attempt([&] { drivers = backend.discover(); });
-    sk::backend::Device* same = nullptr;
-    for (const auto& driver : drivers) {
-      for (const auto& found : driver.devices) {
-        if (describe(found->properties()) == describe(device.properties())) same = found.get();
+  const auto find_again = [&]() -> std::unique_ptr<sk::backend::Device> {
+    for (auto& driver : backend.discover()) {
+      for (auto& found : driver.devices) {
+        if (describe(found->properties()) == describe(device.properties())) return std::move(found);
       }
     }
-    ASSERT_NE(same, nullptr);
-    attempt([&] { same->native(); });
+    return nullptr;
+  };
+  fail_each_call(device, "a start", [&] { attempt([&] { EXPECT_NE(find_again(), nullptr); }); });
+
+  std::vector<std::unique_ptr<sk::backend::Device>> unopened(40);
+  std::ranges::generate(unopened, find_again);
+  fail_each_call(device, "opening", [&] {
+    ASSERT_FALSE(unopened.empty());
+    attempt([&] { unopened.back()->native(); });
+    unopened.pop_back();
   });
 }
 
 TEST_P(Conformance, AFailedDriverCallNeverFreesBusyMemory) {
   fail_each_call(device, "reuse", [&] {
+    // A new queue makes no marker of its own between the kernel and the event.
+    std::optional<sk::Queue> own;
+    attempt([&] { own = device.create_queue(); });
     sk::Buffer busy;
     attempt([&] { busy = device.allocate(64); });
-    attempt([&] { add_one_slowly(queue, busy); });
+    attempt([&] { add_one_slowly(*own, busy); });
     attempt([&] {
       if (!busy) return;
-      const sk::Event end = queue.event();
+      const sk::Event end = own->event();
       const void* const block = sk::runtime::Access::shared(busy).get();
       busy = {};
       const sk::Buffer idle = device.allocate(64);

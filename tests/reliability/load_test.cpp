@@ -80,6 +80,7 @@ TEST_P(Conformance, LoadLeavesMemoryAndHandlesFlat) {
                              operations / rounds * round, now.heap / sk::kib, now.resident / mib,
                              handles, now.files);
   }
+  if (HasFailure()) return;
   // Level Zero's events come in pools, which grow to the most that were ever in use.
   for (auto& [type, number] : warm_objects) number += device.backend() == "level_zero" ? 2 : 0;
   EXPECT_EQ(spy::objects_beyond(warm_objects, device), spy::Objects{});

@@ -145,7 +145,13 @@ void Workload::arrays() const {
   attempt_([&] { product = sk::matmul(x, x); });
   attempt_([&] { row = sk::take(product, indices, {.axis = 0}); });
   attempt_([&] { total = sk::sum(row); });
-  attempt_([&] { EXPECT_EQ(total.to_vector<float>(), Floats{15 + 22}); });
+  attempt_([&] {
+    const auto shown = [](const sk::Array& array) {
+      return testing::PrintToString(array.to_vector<float>());
+    };
+    EXPECT_EQ(total.to_vector<float>(), Floats{15 + 22})
+        << "from " << shown(x) << ", " << shown(product) << " and " << shown(row);
+  });
 }
 
 void Workload::triton_kernel() const {
