@@ -127,8 +127,8 @@ Samples argument_samples() {
           "apply sum a.npy --axis 0,-1 -o s.npy",
           "inspect k.cu --const TILE=16 -I include",
           "run k.cl --grid 4,2 --block 256 --shared 64 --repeat 3 --names a,b --probe -- x.npy",
-          "run k.cl --global 8 -- out:s.npy:float32:4x2 inout:y.npy local:1024 bytes:0000803f -inf "
-          "0x7f 1e-3 true",
+          "run k.cl --global 8 -- out:s.npy:float32:4x2 inout:y.npy local:1024 bytes:0000803f",
+          "run k.cl --global 8 -inf 0x7f 1e-3 true",
           "probe --size 2048 --repeat 8 --report p.html",
           "bench sum exp --shape 4096x64 --dtype int8 --rounds 9 --seconds 1.5 --csv r.csv",
           "tune add matmul",
