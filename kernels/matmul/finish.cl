@@ -1,5 +1,6 @@
 // The epilogue as a pass of its own, for sums that a vendor's library made. They are passed as A.
 
+#define MOVES_VECTORS
 #include "matmul/product.h"
 
 kernel GROUP_SIZE(GROUP) void matmul_finish(PRODUCT_PARAMETERS) {

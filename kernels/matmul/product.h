@@ -50,11 +50,21 @@ INLINE long chain_length(long count) {
 
 INLINE vector from_operands(operands value) { return CONVERT(REAL, DECODE(OPERAND_DTYPE, value)); }
 
+// A kernel that only moves data defines MOVES_VECTORS, since a GPU needs their alignment for that.
+#ifdef MOVES_VECTORS
+#define IS_WHOLE_VECTOR(at, step, count) \
+  ((step) == 1 && (count) >= WIDTH && (size_t)(at) % (WIDTH * sizeof *(at)) == 0)
+#else
+#define IS_WHOLE_VECTOR(at, step, count) false
+#endif
+
 // The first `count` lanes from elements `step` apart, and 0 in the rest.
 #define DEFINE_LOAD(name, type)                                                 \
   INLINE vector name(global const STORED(type) * from, long step, long count) { \
     VECTOR(STORED(type)) value;                                                 \
-    if (step == 1 && count >= WIDTH) {                                          \
+    if (IS_WHOLE_VECTOR(from, step, count)) {                                   \
+      value = LOAD_ALIGNED(STORED(type), from);                                 \
+    } else if (step == 1 && count >= WIDTH) {                                   \
       value = LOAD(from);                                                       \
     } else {                                                                    \
       GATHER(STORED(type), value, from, step, count, 0);                        \
@@ -110,7 +120,13 @@ INLINE void finish(vector sum, Output output, int row, int column, bool down, in
   const vector value = epilogue(sum, old, bias, output.alpha, output.beta);
   const VECTOR(STORED(RESULT_DTYPE)) stored =
       ENCODE(RESULT_DTYPE, CAST(DTYPE, RESULT_DTYPE, value));
-  if (WIDTH > 4 && step == 1 && count >= WIDTH) {
+  if (IS_WHOLE_VECTOR(to, step, count)) {
+#if WIDTH == 4 && IS_HALF(RESULT_DTYPE)
+    *(global ulong*)to = as_ulong(stored);  // NVVM would store these lane by lane.
+#else
+    STORE_ALIGNED(STORED(RESULT_DTYPE), stored, to);
+#endif
+  } else if (WIDTH > 4 && step == 1 && count >= WIDTH) {
     STORE(stored, to);
   } else {
     SCATTER(result, stored, to, step, count);
