@@ -17,5 +17,5 @@ target_compile_options(shared_consumer PRIVATE -O0 -fvisibility=hidden)
 add_test(NAME shared COMMAND shared_consumer)
 
 # The command uses much of the interface, so linking it finds what is not exported.
-add_executable(shared_command $<TARGET_OBJECTS:stoker_cli>)
+add_executable(shared_command $<TARGET_OBJECTS:stoker_cli> $<TARGET_OBJECTS:stoker_commands>)
 target_link_libraries(shared_command PRIVATE ${shared} fmt::fmt ${CMAKE_DL_LIBS})
