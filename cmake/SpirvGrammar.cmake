@@ -1,4 +1,4 @@
-# Turns the grammar in SPIRV-Headers into the tables that src/formats/spirv_binary.cpp includes.
+# Turns the grammar in SPIRV-Headers into the tables that src/formats/spirv/binary.cpp includes.
 # Patterns do the reading, since string(JSON) would parse the whole file again for every value.
 
 function(stoker_write_spirv_capabilities headers output)

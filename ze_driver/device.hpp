@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "backends/opencl/api.hpp"
-#include "formats/spirv.hpp"
+#include "formats/spirv/spirv.hpp"
 #include "result.hpp"
 
 struct _ze_device_handle_t {};

@@ -16,7 +16,7 @@
 #include <vector>
 
 #include "backends/command.hpp"
-#include "formats/translation_unit.hpp"
+#include "formats/source/translation_unit.hpp"
 #include "stoker/properties.hpp"
 #include "stoker/signature.hpp"
 #include "stoker/tensor_map.hpp"

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/spirv.hpp"
+#include "formats/spirv/spirv.hpp"
 #include "stoker/properties.hpp"
 
 namespace stoker::backend {

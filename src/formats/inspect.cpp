@@ -1,8 +1,8 @@
-#include "formats/cuda_binaries.hpp"
-#include "formats/declarations.hpp"
-#include "formats/includes.hpp"
-#include "formats/preprocessor.hpp"
-#include "formats/spirv.hpp"
+#include "formats/cuda/binaries.hpp"
+#include "formats/source/declarations.hpp"
+#include "formats/source/includes.hpp"
+#include "formats/source/preprocessor.hpp"
+#include "formats/spirv/spirv.hpp"
 #include "support/error.hpp"
 
 namespace stoker {

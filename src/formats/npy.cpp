@@ -5,7 +5,7 @@
 #include <bit>
 #include <charconv>
 
-#include "formats/tokens.hpp"
+#include "formats/source/tokens.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "formats/spirv.hpp"
+#include "formats/spirv/spirv.hpp"
 #include "stoker/source.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"

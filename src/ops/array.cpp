@@ -4,7 +4,7 @@
 
 #include "ops/kernels.hpp"
 #include "ops/shapes.hpp"
-#include "runtime/faults.hpp"
+#include "runtime/faults/faults.hpp"
 #include "stoker/ops.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"

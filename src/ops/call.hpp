@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "runtime/trace.hpp"
+#include "runtime/trace/trace.hpp"
 #include "stoker/operation.hpp"
 
 namespace stoker::ops {

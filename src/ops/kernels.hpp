@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "ops/parameters.hpp"
-#include "runtime/position.hpp"
+#include "runtime/memory/position.hpp"
 #include "stoker/array.hpp"
 
 namespace stoker {

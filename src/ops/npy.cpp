@@ -6,7 +6,7 @@
 
 #include "formats/npy.hpp"
 #include "ops/call.hpp"
-#include "runtime/faults.hpp"
+#include "runtime/faults/faults.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "formats/json_value.hpp"
-#include "runtime/disk_cache.hpp"
+#include "runtime/modules/disk_cache.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "runtime/access.hpp"
-#include "runtime/timeline.hpp"
+#include "runtime/queues/timeline.hpp"
 #include "stoker/error.hpp"
 #include "stoker/timer.hpp"
 #include "support/numbers.hpp"

@@ -6,8 +6,8 @@
 #include "profile/device_stopwatch.hpp"
 #include "profile/probe_analysis.hpp"
 #include "runtime/access.hpp"
-#include "runtime/capture.hpp"
-#include "runtime/geometry.hpp"
+#include "runtime/launches/geometry.hpp"
+#include "runtime/lists/capture.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 

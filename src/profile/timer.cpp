@@ -6,9 +6,9 @@
 
 #include "profile/device_stopwatch.hpp"
 #include "runtime/access.hpp"
-#include "runtime/capture.hpp"
-#include "runtime/compile_time.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/lists/capture.hpp"
+#include "runtime/modules/compile_time.hpp"
 #include "support/error.hpp"
 
 namespace stoker {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "runtime/capture.hpp"
 #include "runtime/device_state.hpp"
-#include "runtime/timeline.hpp"
+#include "runtime/lists/capture.hpp"
+#include "runtime/queues/timeline.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
 

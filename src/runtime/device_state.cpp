@@ -1,8 +1,8 @@
 #include "runtime/device_state.hpp"
 
 #include "runtime/access.hpp"
-#include "runtime/module_state.hpp"
-#include "runtime/timeline.hpp"
+#include "runtime/modules/module_state.hpp"
+#include "runtime/queues/timeline.hpp"
 #include "stoker/hosting.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "backends/backend.hpp"
-#include "runtime/adopted_memory.hpp"
-#include "runtime/faults.hpp"
-#include "runtime/memory_pool.hpp"
+#include "runtime/faults/faults.hpp"
+#include "runtime/memory/adopted_memory.hpp"
+#include "runtime/memory/memory_pool.hpp"
 #include "stoker/queue.hpp"
 #include "support/weak_set.hpp"
 

@@ -5,10 +5,10 @@
 
 #include <cstdlib>
 
-#include "runtime/completions.hpp"
 #include "runtime/device_state.hpp"
-#include "runtime/timeline.hpp"
-#include "runtime/trace.hpp"
+#include "runtime/queues/completions.hpp"
+#include "runtime/queues/timeline.hpp"
+#include "runtime/trace/trace.hpp"
 #include "stoker/hosting.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "runtime/access.hpp"
-#include "runtime/arguments.hpp"
-#include "runtime/geometry.hpp"
-#include "runtime/launch.hpp"
+#include "runtime/launches/arguments.hpp"
+#include "runtime/launches/geometry.hpp"
+#include "runtime/launches/launch.hpp"
 #include "support/error.hpp"
 #include "triton/shortlist.hpp"
 #include "triton/values.hpp"

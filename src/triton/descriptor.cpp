@@ -1,5 +1,5 @@
-#include "runtime/command.hpp"
-#include "runtime/position.hpp"
+#include "runtime/memory/position.hpp"
+#include "runtime/queues/command.hpp"
 #include "stoker/triton.hpp"
 #include "support/error.hpp"
 #include "triton/values.hpp"

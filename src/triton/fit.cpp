@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/command.hpp"
-#include "runtime/position.hpp"
+#include "runtime/memory/position.hpp"
+#include "runtime/queues/command.hpp"
 #include "support/error.hpp"
 #include "triton/values.hpp"
 

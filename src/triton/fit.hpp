@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "formats/triton_entry.hpp"
+#include "formats/triton/entry.hpp"
 #include "stoker/argument.hpp"
 
 namespace stoker::triton {

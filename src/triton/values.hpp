@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "formats/triton_ir.hpp"
+#include "formats/triton/ir.hpp"
 #include "stoker/argument.hpp"
 
 namespace stoker::triton {

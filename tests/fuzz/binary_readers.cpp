@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "formats/npy.hpp"
-#include "formats/spirv.hpp"
+#include "formats/spirv/spirv.hpp"
 #include "readers.hpp"
 #include "stoker/module.hpp"
 #include "support/numbers.hpp"

@@ -9,7 +9,7 @@
 
 #include "reliability/driver_spy.hpp"
 #include "reliability/isolation.hpp"
-#include "runtime/module_cache.hpp"
+#include "runtime/modules/module_cache.hpp"
 #include "support/conformance.hpp"
 
 namespace {

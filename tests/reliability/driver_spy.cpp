@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "backends/opencl/api.hpp"
-#include "runtime/completions.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/queues/completions.hpp"
 #ifdef STOKER_HAS_CUDA
 #include "backends/cuda/api.hpp"
 #endif

@@ -9,7 +9,7 @@
 #include "reliability/isolation.hpp"
 #include "reliability/workload.hpp"
 #include "runtime/access.hpp"
-#include "runtime/module_cache.hpp"
+#include "runtime/modules/module_cache.hpp"
 
 namespace {
 

@@ -1,4 +1,4 @@
-#include "formats/c_types.hpp"
+#include "formats/source/c_types.hpp"
 
 #include "support/testing.hpp"
 

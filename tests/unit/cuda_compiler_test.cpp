@@ -1,7 +1,7 @@
 #include <random>
 
 #include "backends/cuda/compiler.hpp"
-#include "formats/cuda_binaries.hpp"
+#include "formats/cuda/binaries.hpp"
 #include "ops/kernels.hpp"
 #include "support/opencl_c_samples.hpp"
 #include "support/testing.hpp"

@@ -1,8 +1,8 @@
-#include "runtime/disk_cache.hpp"
+#include "runtime/modules/disk_cache.hpp"
 
 #include <future>
 
-#include "runtime/cache_entry.hpp"
+#include "runtime/modules/cache_entry.hpp"
 #include "support/testing.hpp"
 
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "formats/preprocessor.hpp"
-#include "formats/translation_unit.hpp"
+#include "formats/source/preprocessor.hpp"
+#include "formats/source/translation_unit.hpp"
 #include "support/testing.hpp"
 #include "support/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "formats/spirv.hpp"
+#include "formats/spirv/spirv.hpp"
 
 #include <algorithm>
 #include <cstring>

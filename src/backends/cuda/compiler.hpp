@@ -6,7 +6,7 @@
 #include <string>
 
 #include "backends/backend.hpp"
-#include "formats/translation_unit.hpp"
+#include "formats/source/translation_unit.hpp"
 
 namespace stoker::cuda {
 

@@ -4,7 +4,7 @@
 
 #include "backends/level_zero/api.hpp"
 #include "backends/level_zero/ticks.hpp"
-#include "formats/spirv.hpp"
+#include "formats/spirv/spirv.hpp"
 #include "stoker/properties.hpp"
 
 namespace stoker::level_zero {

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "formats/translation_unit.hpp"
+#include "formats/source/translation_unit.hpp"
 
 namespace stoker::level_zero {
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "formats/c_types.hpp"
+#include "formats/source/c_types.hpp"
 #include "support/error.hpp"
 
 namespace stoker::opencl {

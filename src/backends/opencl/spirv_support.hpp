@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backends/opencl/api.hpp"
-#include "formats/spirv.hpp"
+#include "formats/spirv/spirv.hpp"
 
 namespace stoker::opencl {
 

@@ -2,7 +2,7 @@
 
 #include "bench/tune/search.hpp"
 #include "ops/tuning_file.hpp"
-#include "runtime/capture.hpp"
+#include "runtime/lists/capture.hpp"
 #include "stoker/operation.hpp"
 #include "support/error.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "ops/dlpack/formats.hpp"
 #include "ops/shapes.hpp"
-#include "runtime/sharing.hpp"
+#include "runtime/memory/sharing.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <charconv>
 
-#include "runtime/sharing.hpp"
+#include "runtime/memory/sharing.hpp"
 #include "support/error.hpp"
 
 namespace stoker {

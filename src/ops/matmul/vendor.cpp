@@ -6,7 +6,7 @@
 
 #include "ops/matmul/problem.hpp"
 #include "ops/shapes.hpp"
-#include "runtime/vendor_blas.hpp"
+#include "runtime/launches/vendor_blas.hpp"
 #include "stoker/ops.hpp"
 #include "support/numbers.hpp"
 

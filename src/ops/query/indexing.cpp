@@ -8,7 +8,7 @@
 #include "ops/query/sorter.hpp"
 #include "ops/reduce/sum_types.hpp"
 #include "ops/shapes.hpp"
-#include "runtime/faults.hpp"
+#include "runtime/faults/faults.hpp"
 #include "stoker/making.hpp"
 #include "stoker/ops.hpp"
 #include "stoker/query.hpp"

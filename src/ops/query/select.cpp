@@ -2,7 +2,7 @@
 
 #include "ops/query/dense.hpp"
 #include "ops/shapes.hpp"
-#include "runtime/capture.hpp"
+#include "runtime/lists/capture.hpp"
 #include "stoker/ops.hpp"
 #include "stoker/query.hpp"
 #include "support/error.hpp"

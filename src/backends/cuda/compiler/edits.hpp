@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/tokens.hpp"
+#include "formats/source/tokens.hpp"
 
 namespace stoker::cuda {
 

@@ -4,8 +4,8 @@
 
 #include "backends/cuda/compiler.hpp"
 #include "backends/cuda/compiler/edits.hpp"
-#include "formats/declarations.hpp"
-#include "formats/preprocessor.hpp"
+#include "formats/source/declarations.hpp"
+#include "formats/source/preprocessor.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

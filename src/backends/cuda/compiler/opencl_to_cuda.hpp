@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/translation_unit.hpp"
+#include "formats/source/translation_unit.hpp"
 #include "stoker/signature.hpp"
 
 namespace stoker::cuda {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "backends/cuda/compiler/edits.hpp"
-#include "formats/c_types.hpp"
-#include "formats/constant_expression.hpp"
-#include "formats/macros.hpp"
+#include "formats/source/c_types.hpp"
+#include "formats/source/constant_expression.hpp"
+#include "formats/source/macros.hpp"
 
 namespace stoker::cuda {
 namespace {

@@ -1,0 +1,56 @@
+#include "runtime/queues/command.hpp"
+
+#include "runtime/access.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/lists/capture.hpp"
+#include "runtime/queues/timeline.hpp"
+#include "support/error.hpp"
+
+namespace stoker::runtime {
+
+backend::Operand operand_for(const Buffer& buffer) {
+  return {.kind = backend::Operand::Kind::memory,
+          .memory = Access::shared(buffer)->memory.get(),
+          .offset = buffer.offset(),
+          .size = buffer.size()};
+}
+
+Use use_of(const Buffer& buffer, bool writes) {
+  Allocation& block = *Access::shared(buffer);
+  if (writes && block.protection == Protection::read_only) {
+    bad_input("write: the buffer's memory is read-only; write to a copy of it");
+  }
+  return {&block.history, writes};
+}
+
+void Command::retain() {
+  for (Use& use : uses) {
+    if (use.history != nullptr && !use.subject) use.subject = use.history->subject.lock();
+  }
+}
+
+void Command::add(const Buffer& buffer, bool writes) {
+  add(operand_for(buffer), use_of(buffer, writes));
+}
+
+void check_buffer_on(const DeviceState& device, const Buffer& buffer, std::string_view operation) {
+  if (!buffer) bad_input("{}: the buffer is a null handle", operation);
+  if (Access::shared(buffer)->device != &device) {
+    bad_input("{}: the buffer is on {} and the queue on {}; copy it over with Queue::copy",
+              operation, buffer.device().id(), device.id());
+  }
+}
+
+void check_runs_kernels(const Timeline& timeline, std::string_view operation) {
+  if (timeline.options().copy_only) bad_input("{}: the queue is copy_only; use another", operation);
+}
+
+void submit(Timeline& timeline, Command command) {
+  if (Capture* capture = Capture::on(timeline)) {
+    capture->record(std::move(command));
+  } else if (!command.work.is_empty_launch()) {
+    timeline.submit(command);
+  }
+}
+
+}  // namespace stoker::runtime

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "backends/command.hpp"
+#include "runtime/queues/history.hpp"
+#include "stoker/buffer.hpp"
+
+namespace stoker::runtime {
+
+struct KernelState;
+
+/// Something that a command needs kept alive, and ordered against other queues.
+struct Use {
+  History* history = nullptr;  ///< Null for a value.
+  bool writes = false;
+  /// Set by Command::retain. Until then the caller's handle keeps the thing alive.
+  std::shared_ptr<void> subject{};
+
+  bool operator==(const Use&) const = default;
+};
+
+/// A back end's command, with what the runtime knows about its operands.
+struct Command {
+  backend::Command work;
+  /// One for each operand, and then any others.
+  std::vector<Use> uses{};
+  /// Of a launch. Its module is among the uses.
+  const KernelState* kernel = nullptr;
+  bool specialised = false;
+
+  void add(backend::Operand operand, Use use = {}) {
+    work.operands.push_back(std::move(operand));
+    uses.push_back(std::move(use));
+  }
+  /// Adds a buffer as the next operand.
+  void add(const Buffer& buffer, bool writes);
+
+  /// Takes a share of all that it uses, for a command that is kept.
+  void retain();
+};
+
+backend::Operand operand_for(const Buffer& buffer);
+Use use_of(const Buffer& buffer, bool writes);
+
+/// Throws unless the buffer is a live handle on `device`.
+void check_buffer_on(const DeviceState& device, const Buffer& buffer, std::string_view operation);
+
+/// Throws for a queue that only copies.
+void check_runs_kernels(const Timeline& timeline, std::string_view operation);
+
+/// Records the command if this thread is capturing, and otherwise queues it.
+void submit(Timeline& timeline, Command command);
+
+}  // namespace stoker::runtime

@@ -1,0 +1,129 @@
+#include "runtime/trace/trace_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "runtime/device_state.hpp"
+#include "support/text.hpp"
+
+namespace stoker::runtime {
+namespace {
+
+// No command starts before it is submitted, so each gives a lower bound on the clocks' offset, and
+// one that found its queue idle gives a tight one. Clocks drift, so a bound weakens with distance.
+// This needs no call that only some drivers have, and makes no thread wait.
+void shift_one_device(std::vector<Span*>& spans) {
+  constexpr std::int64_t most_drift = 10'000;  // One part in this many.
+  std::ranges::sort(spans, {}, &Span::start);
+  std::vector<std::int64_t> offsets(spans.size());
+  // Perfetto drops an arrow that ends at the very time at which it starts.
+  std::ranges::transform(spans, offsets.begin(),
+                         [](const Span* span) { return span->submitted + 1 - span->start; });
+  const auto carry = [&](std::size_t from, std::size_t to) {
+    const std::int64_t distance = std::abs(spans[to]->start - spans[from]->start);
+    offsets[to] = std::max(offsets[to], offsets[from] - distance / most_drift);
+  };
+  for (std::size_t index = 1; index < spans.size(); ++index) carry(index - 1, index);
+  for (std::size_t index = spans.size() - 1; index > 0; --index) carry(index, index - 1);
+
+  std::map<std::uint64_t, Span*> last_on_track;
+  for (std::size_t index = 0; index < spans.size(); ++index) {
+    Span& span = *spans[index];
+    span.start += offsets[index];
+    span.end = std::max(span.start, span.end + offsets[index]);
+    // Viewers drop spans that overlap on a track, even by a rounding.
+    Span*& last = last_on_track[span.track];
+    if (last != nullptr) last->end = std::clamp(span.start, last->start, last->end);
+    last = &span;
+  }
+}
+
+std::string as_microseconds(std::int64_t nanoseconds) {
+  return fmt::format("{}.{:03}", nanoseconds / 1000, nanoseconds % 1000);
+}
+
+// Each device is a "process" of the viewer's, and each of its queues a "thread".
+class TraceWriter {
+ public:
+  TraceWriter(OutputFile& file, std::int64_t origin) : file_(file), origin_(origin) {}
+
+  void write(std::string_view text) { file_.write(std::as_bytes(std::span{text})); }
+
+  void write(const Span& span) {
+    const auto [process, thread] = introduce(span);
+    std::string link;
+    if (span.link != 0) {
+      link = fmt::format(R"(,"bind_id":"{:#x}","flow_{}":true)", span.link,
+                         span.device == nullptr ? "out" : "in");
+    }
+    event(fmt::format(R"("ph":"X","name":{},"cat":"{}","pid":{},"tid":{},"ts":{},"dur":{}{},)"
+                      R"("args":{{{}}})",
+                      json_string(span.name), span.category, process, thread,
+                      as_microseconds(span.start - origin_), as_microseconds(span.end - span.start),
+                      link, span.details));
+  }
+
+ private:
+  void event(const std::string& members) {
+    write(fmt::format("{}\n{{{}}}", std::exchange(separator_, ","), members));
+  }
+
+  // Viewers take processes and threads from one range of numbers, as Linux does.
+  std::pair<std::size_t, std::size_t> introduce(const Span& span) {
+    const DeviceState* device = span.device;
+    Process& process = processes_[device];
+    const auto name = [&](const char* what, std::size_t thread, const std::string& text) {
+      event(fmt::format(R"("ph":"M","name":"{}_name","pid":{},"tid":{},"args":{{"name":{}}})", what,
+                        process.number, thread, json_string(text)));
+    };
+    if (process.number == 0) {
+      process.number = ++last_number_;
+      name("process", process.number,
+           device ? device->id() + " " + device->properties().name : "host");
+    }
+    std::size_t& thread = process.threads[span.track];
+    if (thread == 0) {
+      thread = ++last_number_;
+      name("thread", thread,
+           fmt::format("{} {}", device ? "queue" : "thread", process.threads.size()));
+    }
+    return {process.number, thread};
+  }
+
+  struct Process {
+    std::size_t number = 0;
+    std::map<std::uint64_t, std::size_t> threads;
+  };
+
+  OutputFile& file_;
+  std::int64_t origin_;
+  const char* separator_ = "";
+  std::map<const DeviceState*, Process> processes_;
+  std::size_t last_number_ = 0;
+};
+
+}  // namespace
+
+void move_to_host_clock(std::vector<Span>& spans) {
+  std::map<const DeviceState*, std::vector<Span*>> by_device;
+  for (Span& span : spans) {
+    if (span.device != nullptr) by_device[span.device].push_back(&span);
+  }
+  for (auto& [device, own] : by_device) shift_one_device(own);
+  std::ranges::sort(spans, {}, [](const Span& span) { return std::pair(span.start, -span.end); });
+}
+
+void write_trace(OutputFile& file, const std::vector<Span>& spans, std::int64_t origin,
+                 std::size_t dropped) {
+  TraceWriter writer(file, origin);
+  writer.write(fmt::format(
+      R"({{"displayTimeUnit":"ns","otherData":{{"dropped_spans":{}}},"traceEvents":[)", dropped));
+  for (const Span& span : spans) writer.write(span);
+  writer.write("\n]}\n");
+  file.commit();
+}
+
+}  // namespace stoker::runtime
