@@ -28,7 +28,8 @@ class Argument {
   Argument(Buffer buffer, std::optional<DType> element = {})
       : kind_(Kind::buffer), dtype_(element), buffer_(std::move(buffer)) {}
 
-  /// An address that the device can reach. One inside a Buffer is ordered like that buffer.
+  /// An address that the device can reach. One inside a Buffer is ordered, and from the launch on
+  /// kept alive, like that buffer. Any other is the caller's to order and to keep.
   template <class T>
   Argument(T* pointer) : kind_(Kind::pointer), dtype_(find_dtype<T>()), pointer_(pointer) {}
   Argument(std::nullptr_t) : kind_(Kind::pointer) {}

@@ -24,13 +24,13 @@ struct Slice {
 /// Elements of one type on a device, with a shape and strides. It is a handle: copies and views
 /// share the storage, which is ordered and kept alive as any Buffer is.
 ///
-/// Members that move data do so on the device's default queue.
+/// Members that move data queue it on the device's default queue, and wait only if they say so.
 class Array {
  public:
   /// A handle to nothing. Only the test for null may be used.
   Array() = default;
 
-  /// The start of `buffer`, in C order.
+  /// The start of `buffer`, which it shares, in C order.
   Array(const Buffer& buffer, DType dtype, const Shape& shape);
   /// Any layout within `buffer`, whose first element is `offset` elements in.
   Array(const Buffer& buffer, DType dtype, const Shape& shape, const Strides& strides,

@@ -21,7 +21,7 @@ struct CaptureOptions {
 
 /// Work recorded by Queue::capture, which any queue of its device can run again and again. It keeps
 /// its buffers alive. Runs of one list never overlap, and a change affects only later submissions.
-/// Copies share the list.
+/// Copies share the list, and any thread may submit or change it. Dropping it cancels no run.
 class CommandList {
  public:
   /// Kernel launches, which are numbered from 0 in the order of capture.

@@ -48,6 +48,8 @@ class Device {
 
   /// The default queue, where Array operations go. Inside a capture, the capturing queue.
   Queue queue() const;
+  /// Changes the default queue for every thread, and keeps it alive. It does not wait: buffers
+  /// order the work on the new queue after that on the old.
   void set_queue(const Queue& queue) const;
   Queue create_queue(const QueueOptions& options = {}) const;
   /// Waits for all of Stoker's queues on this device.
@@ -57,6 +59,7 @@ class Device {
   Buffer allocate(std::size_t size, const AllocationOptions& options = {}) const;
   Pool pool(MemoryKind kind = MemoryKind::device) const;
 
+  /// The driver's handles, which last as long as the process. Do not release them.
   NativeDevice native() const;
   /// Submits to the caller's `CUstream` (null is the default stream), in-order `cl_command_queue`
   /// or immediate Level Zero command list, which must outlive the Queue, its copies, and any work

@@ -1,6 +1,7 @@
 #pragma once
 
-// NumPy's `x[...]`. Indices that do not suit the array throw an IndexError.
+// NumPy's `x[...]`. Indices that do not suit the array throw an IndexError. Work goes to the
+// default queue, and only a mask, which decides a size, may make the call wait.
 
 #include <initializer_list>
 #include <span>

@@ -11,7 +11,8 @@ namespace stoker {
 
 #pragma GCC visibility push(default)
 
-/// How to run a kernel. Give either `grid` or `global`; a size of 0 runs nothing.
+/// How to run a kernel. Give either `grid` or `global`; a size of 0 runs nothing. The queue takes
+/// what it needs, so this may be changed or dropped once the call returns.
 struct Launch {
   /// The number of groups. It needs `block`, unless the kernel fixes its own.
   Extent grid{};
@@ -28,6 +29,7 @@ struct Launch {
   /// The kernel may start before the one ahead of it ends, and waits with `griddepcontrol.wait`.
   /// Where the device cannot overlap them, it starts after.
   bool dependent = false;
+  /// The queue waits for these first, as by Queue::wait_for.
   std::vector<Event> wait_for{};
   /// Buffers that the kernel reaches through pointers in memory or in a struct. They are ordered
   /// and kept alive like arguments, and count as written unless marked read_only().

@@ -35,13 +35,14 @@ enum class Protection {
   read_only,  ///< Copies, fills and kernels that might write to it are refused.
 };
 
-/// A driver's name for memory: an address, or a `cl_mem` as `handle`.
+/// A driver's name for memory: an address, or a `cl_mem` as `handle`. It owns nothing.
 struct NativeMemory {
   void* address = nullptr;
   void* handle = nullptr;
 };
 
-/// A driver's name for a device: a `CUcontext` alone, or OpenCL's or Level Zero's two handles.
+/// A driver's name for a device: a `CUcontext` alone, or OpenCL's or Level Zero's two handles. It
+/// owns nothing.
 struct NativeDevice {
   void* context = nullptr;
   void* device = nullptr;

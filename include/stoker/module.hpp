@@ -20,7 +20,7 @@ struct KernelState;
 #pragma GCC visibility push(default)
 
 /// A kernel on one device. It keeps its module alive and holds no arguments, so threads can share
-/// it.
+/// it. The references that it returns last as long as the module.
 class Kernel {
  public:
   const Signature& signature() const;
@@ -34,7 +34,8 @@ class Kernel {
   std::shared_ptr<runtime::KernelState> state_;
 };
 
-/// Compiled code on one device. It lives until its handles are gone and its launches are done.
+/// Compiled code on one device. It lives until its handles are gone and its launches are done, or
+/// longer in the kernel cache. Copies share it, and the references that it returns last as long.
 class Module {
  public:
   const std::vector<Signature>& signatures() const;
@@ -52,7 +53,8 @@ class Module {
   std::shared_ptr<runtime::ModuleState> state_;
 };
 
-/// Compiles code for a device, or takes it from the kernel cache.
+/// Compiles code for a device, or takes it from the kernel cache, before it returns. It keeps no
+/// reference to `source` or `options`. Threads that ask for the same code share one build.
 Module build_module(const Device& device, const Source& source, const BuildOptions& options = {});
 
 /// build_module for a file.

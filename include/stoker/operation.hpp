@@ -82,6 +82,7 @@ struct Options {
   Array out{};
   /// In place of the device's default queue.
   std::optional<Queue> queue{};
+  /// The queue waits for these first. Work on the operands and on `out` needs no event.
   std::vector<Event> wait_for{};
 
   /// One axis, as in `.axis = -1`, or several, as in `.axis = Axes{0, 2}`.
@@ -139,7 +140,8 @@ enum class TypeRule {
   own,         ///< It is not element-wise, and says for itself.
 };
 
-/// A row of the table of operations.
+/// A row of the table of operations, which like that of attributes lasts as long as the process.
+/// It does not own its texts.
 struct Operation {
   std::string_view name;  ///< NumPy's.
   std::size_t arity = 0;

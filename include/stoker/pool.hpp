@@ -19,7 +19,8 @@ struct PoolStatistics {
 };
 
 /// One kind of memory on one device. Released buffers are kept for reuse, up to a quarter of the
-/// device's memory. When memory runs out, the pool empties itself and tries again.
+/// device's memory. When memory runs out, the pool empties itself and tries again. This is a
+/// handle, for any thread, to a pool that lasts as long as the process.
 class Pool {
  public:
   PoolStatistics statistics() const;

@@ -1,6 +1,7 @@
 #pragma once
 
 // What a query engine needs: gathering, filtering, prefix sums, scattering, joining and sorting.
+// Each queues its work and returns, unless it says that it waits.
 //
 // Indices may have any integer type, and negative ones count from the end. One that is out of range
 // is found on the device: the operation returns as usual, and the next wait or read throws.

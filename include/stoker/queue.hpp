@@ -46,7 +46,8 @@ class Queue {
   /// all work submitted through Stoker or to native().
   Buffer allocate(std::size_t size, const AllocationOptions& options = {}) const;
 
-  /// Checks the arguments against the kernel's signature and queues it.
+  /// Checks the arguments against the kernel's signature and queues it. Values are copied, and the
+  /// kernel and the buffers live until it is done, so the caller may drop them all on return.
   void launch(const Kernel& kernel, const Launch& launch,
               std::span<const Argument> arguments) const;
 
@@ -109,6 +110,7 @@ class Queue {
   /// using another queue are errors there.
   CommandList capture(const std::function<void()>& record,
                       const CaptureOptions& options = {}) const;
+  /// Queues one run of the list as it is now, ordered by its buffers like any other work.
   void submit(const CommandList& list) const;
 
  private:

@@ -2,7 +2,7 @@
 
 // Reductions over `options.axis`, which may name several axes, or else over all. With
 // `options.keepdims` those stay, with size 1. Types, NaN and empty arrays follow NumPy, and a
-// device gives the same bits on every run.
+// device gives the same bits on every run. Each queues its work and returns, and can be captured.
 //
 // Each can also end an Expr, whose values are then reduced as they are computed:
 //   fuse([](auto x, auto y) { return sum(x * y, {.axis = 0}); })

@@ -121,7 +121,7 @@ Sweep operation_sweep(std::string_view name, std::optional<DType> dtype = {},
                       Sizes sizes = Sizes::standard);
 
 struct Progress {
-  const Results& results;  ///< The rows done so far.
+  const Results& results;  ///< The rows done so far. Valid only during the callback.
   double fraction;         ///< An estimate, from 0 to 1.
   std::string next;        ///< What is about to be measured.
 };

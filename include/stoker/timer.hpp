@@ -80,9 +80,10 @@ struct Timing {
   std::vector<std::string> throttling{};
 };
 
-/// Times any callable that queues work. It waits for its queue, and what the work throws passes
-/// through. One thread at a time may use it. Keep it for many measurements, since the first one
-/// calibrates it, and a cold one holds the memory that it overwrites the cache with.
+/// Times any callable that queues work. It keeps its queue alive and waits for it, keeps no
+/// callable past the call, and lets what the work throws through. One thread at a time may use it.
+/// Keep it for many measurements, since the first one calibrates it, and a cold one holds the
+/// memory that it overwrites the cache with.
 class Timer {
  public:
   explicit Timer(const Queue& queue, const TimerOptions& options = {});

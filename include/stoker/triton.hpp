@@ -30,7 +30,7 @@ struct LoadOptions {
 ///
 /// Queue::launch takes the arguments that Python would, less the constexprs, and picks the variant
 /// that they fit. The Launch gives the grid in programs, or no size if the bundle has a grid rule.
-/// A variant is built on its first use.
+/// A variant is built on its first use. References to variants last as long as any copy of this.
 class Kernel {
  public:
   const std::string& name() const;
@@ -69,7 +69,7 @@ struct DescriptorOptions {
 
 /// The argument for a `TensorDescriptor` parameter, whose block shape the kernel knows. The array
 /// has one to five axes, the last contiguous. Its start and other strides are multiples of 16
-/// bytes.
+/// bytes. The argument keeps the array's storage alive, and a launch orders it as any buffer.
 Argument descriptor(const Array& array, const DescriptorOptions& options = {});
 
 }  // namespace stoker::triton

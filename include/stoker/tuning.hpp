@@ -76,9 +76,9 @@ struct TuneReport {
 };
 
 struct TuneProgress {
-  const TuneReport& report;
-  double fraction;   ///< An estimate, from 0 to 1.
-  std::string next;  ///< What is about to be done.
+  const TuneReport& report;  ///< Valid only during the callback.
+  double fraction;           ///< An estimate, from 0 to 1.
+  std::string next;          ///< What is about to be done.
 };
 
 struct TuneOptions {
