@@ -65,7 +65,7 @@ struct Entry {
         writes_objects(
             has({"clEnqueue", "Create", "MemAlloc", "HostAlloc", "Instantiate", "EndCapture"})),
         loads(has({"LoadData"})),
-        never_fails(releases || has({"cuGetError", "PopCurrent", "EndCapture"})) {}
+        never_fails(releases || has({"cuGetError", "PopCurrent", "EndCapture", "CaptureMode"})) {}
 
   bool has(std::initializer_list<std::string_view> words) const {
     return std::ranges::any_of(words, [&](std::string_view word) {

@@ -1,5 +1,8 @@
 #include "backends/cuda/api.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "support/error.hpp"
 #include "support/shared_library.hpp"
 
@@ -28,6 +31,13 @@ Api load_api() {
 }
 
 ErrorCode code_for(CUresult status) {
+  // These also end a context, and not every toolkit names them.
+  constexpr std::array<int, 4> newer_losses{226,   // CUDA_ERROR_CONTAINED
+                                            721,   // CUDA_ERROR_TENSOR_MEMORY_LEAK
+                                            810,   // CUDA_ERROR_MPS_CLIENT_TERMINATED
+                                            911};  // CUDA_ERROR_EXTERNAL_DEVICE
+  if (std::ranges::count(newer_losses, static_cast<int>(status)) != 0)
+    return ErrorCode::device_lost;
   switch (status) {
     case CUDA_ERROR_OUT_OF_MEMORY: return ErrorCode::out_of_memory;
     case CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE:

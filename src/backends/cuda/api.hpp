@@ -77,7 +77,8 @@ namespace stoker::cuda {
   X(cuStreamGetCtx, 9020)                   \
   X(cuStreamSynchronize, 2000)              \
   X(cuStreamWaitEvent, 3020)                \
-  X(cuTensorMapEncodeTiled, 12000)
+  X(cuTensorMapEncodeTiled, 12000)          \
+  X(cuThreadExchangeStreamCaptureMode, 10010)
 
 struct Api {
 #define STOKER_DECLARE(name, version) PFN_##name##_v##version name = nullptr;
@@ -101,6 +102,22 @@ inline bool answered(CUresult status) {
   if (status == CUDA_ERROR_OUT_OF_MEMORY) fail_call(status, "query");
   return status == CUDA_SUCCESS;
 }
+
+/// While any thread of the host program captures a graph in CUDA's default mode, calls that wait,
+/// allocate or free fail in every thread, and end that capture. This allows them for a scope.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() : exchanged_(api().cuThreadExchangeStreamCaptureMode(&mode_) == CUDA_SUCCESS) {}
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() {
+    if (exchanged_) api().cuThreadExchangeStreamCaptureMode(&mode_);
+  }
+
+ private:
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+  bool exchanged_;
+};
 
 inline CUdeviceptr device_pointer(const void* address) {
   return reinterpret_cast<CUdeviceptr>(address);

@@ -65,6 +65,7 @@ void release_in(const Context& context, Release release) noexcept {
   ignoring_errors([&] {
     backend::insist([&] {
       const CurrentContext current(context);
+      const RelaxedCapture relaxed;
       release();
     });
   });

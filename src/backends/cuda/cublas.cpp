@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "backends/backend.hpp"
+#include "backends/cuda/toolkit.hpp"
 #include "support/error.hpp"
 #include "support/shared_library.hpp"
 
@@ -41,7 +42,8 @@ constexpr int cublas_status_alloc_failed = 3;
 const std::optional<CublasApi>& cublas_api() {
   static const auto table = []() -> std::optional<CublasApi> {
     try {
-      const SharedLibrary library({"libcublas.so.13", "libcublas.so.12"}, "install cuBLAS");
+      const char* const newest = driver_needs_cuda_12() ? "libcublas.so.12" : "libcublas.so.13";
+      const SharedLibrary library({newest, "libcublas.so.12"}, "install cuBLAS");
       CublasApi loaded{};
       library.load(loaded.create, "cublasCreate_v2");
       library.load(loaded.set_math_mode, "cublasSetMathMode");
@@ -113,6 +115,7 @@ void* Cublas::take_handle() {
     idle_handles_.pop_back();
     return handle;
   }
+  const RelaxedCapture relaxed;
   check_cublas(cublas_api()->create(&handle));
   // By default, the parts of a long sum may be added in the 16 bits of the result.
   check_cublas(

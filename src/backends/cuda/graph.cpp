@@ -140,6 +140,7 @@ class Graph final : public backend::Graph {
   Graph(Context& context, std::span<const backend::Command> commands, bool unordered)
       : context_(context) {
     const CurrentContext current(context);
+    const RelaxedCapture relaxed;
     GraphBuilder builder(context);
     for (const backend::Command& command : commands) {
       nodes_.push_back(builder.add(command));

@@ -7,15 +7,17 @@
 namespace stoker::cuda {
 namespace {
 
+enum class Origin { caller, pinned, device };
+
 class Memory final : public backend::Memory {
  public:
-  Memory(const Context& context, void* address, MemoryKind kind, bool owned)
-      : backend::Memory({.address = address}, kind), context_(context), owned_(owned) {}
+  Memory(const Context& context, void* address, MemoryKind kind, Origin origin)
+      : backend::Memory({.address = address}, kind), context_(context), origin_(origin) {}
 
   ~Memory() override {
-    if (!owned_) return;
+    if (origin_ == Origin::caller) return;
     release_in(context_, [&] {
-      if (kind() == MemoryKind::host) {
+      if (origin_ == Origin::pinned) {
         api().cuMemFreeHost(address(0));
       } else {
         api().cuMemFree(device_pointer(address(0)));
@@ -44,8 +46,17 @@ class Memory final : public backend::Memory {
 
  private:
   const Context& context_;
-  bool owned_;
+  Origin origin_;
 };
+
+std::unique_ptr<Memory> allocate_pinned(const Context& context, std::size_t size, MemoryKind kind,
+                                        unsigned flags) {
+  void* address = nullptr;
+  check(api().cuMemHostAlloc(&address, size,
+                             CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP | flags),
+        "allocate");
+  return std::make_unique<Memory>(context, address, kind, Origin::pinned);
+}
 
 MemoryKind kind_at(const void* address) {
   const auto read = [&](CUpointer_attribute name) {
@@ -102,20 +113,28 @@ CUtensorMapSwizzle tensor_map_swizzle(std::size_t bytes) {
 std::unique_ptr<backend::Memory> allocate_memory(const Context& context, std::size_t size,
                                                  const AllocationOptions& options) {
   const CurrentContext current(context);
-  void* address = nullptr;
-  if (options.kind == MemoryKind::host) {
-    const unsigned flags = CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP |
-                           (options.uncached ? CU_MEMHOSTALLOC_WRITECOMBINED : 0);
-    check(api().cuMemHostAlloc(&address, size, flags), "allocate");
-  } else {
-    CUdeviceptr pointer = 0;
-    check(options.kind == MemoryKind::device
-              ? api().cuMemAlloc(&pointer, size)
-              : api().cuMemAllocManaged(&pointer, size, CU_MEM_ATTACH_GLOBAL),
-          "allocate");
-    address = reinterpret_cast<void*>(pointer);
+  const RelaxedCapture relaxed;
+  // Without concurrent access, as under WSL, the host faults on managed memory while any kernel
+  // runs.
+  const bool pinned =
+      options.kind == MemoryKind::host ||
+      (options.kind == MemoryKind::shared &&
+       attribute(context.device, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) == 0);
+  if (pinned) {
+    if (options.uncached) {
+      // Kernels may need another address for this memory, and a buffer has only one.
+      auto memory = allocate_pinned(context, size, options.kind, CU_MEMHOSTALLOC_WRITECOMBINED);
+      if (is_reachable(context, memory->address(0))) return memory;
+    }
+    return allocate_pinned(context, size, options.kind, 0);
   }
-  return std::make_unique<Memory>(context, address, options.kind, true);
+  CUdeviceptr pointer = 0;
+  check(options.kind == MemoryKind::device
+            ? api().cuMemAlloc(&pointer, size)
+            : api().cuMemAllocManaged(&pointer, size, CU_MEM_ATTACH_GLOBAL),
+        "allocate");
+  return std::make_unique<Memory>(context, reinterpret_cast<void*>(pointer), options.kind,
+                                  Origin::device);
 }
 
 std::unique_ptr<backend::Memory> wrap_memory(const Context& context, void* address,
@@ -127,7 +146,7 @@ std::unique_ptr<backend::Memory> wrap_memory(const Context& context, void* addre
               context.properties.name, size, address);
   }
   const CurrentContext current(context);
-  return std::make_unique<Memory>(context, address, kind_at(address), false);
+  return std::make_unique<Memory>(context, address, kind_at(address), Origin::caller);
 }
 
 bool is_reachable(const Context& context, const void* address) {
@@ -136,7 +155,9 @@ bool is_reachable(const Context& context, const void* address) {
   const CUresult status = api().cuPointerGetAttribute(&seen, CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
                                                       device_pointer(address));
   if (answered(status)) return seen == device_pointer(address);
-  return attribute(context.device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0;
+  // The query also fails for the memory of a GPU that is no peer.
+  return attribute(context.device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0 &&
+         kind_at(address) != MemoryKind::device;
 }
 
 TensorMap encode_tensor_map(const Context& context, void* address, const TensorLayout& layout) {

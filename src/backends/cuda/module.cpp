@@ -31,6 +31,7 @@ class Module final : public backend::Module {
 Kernel::Kernel(const Context& context, CUmodule module, const Signature& signature)
     : operation_("launch of " + signature.name) {
   const CurrentContext current(context);
+  const RelaxedCapture relaxed;
   const std::string loading = "loading " + signature.name;
   check(api().cuModuleGetFunction(&function_, module, signature.symbol.c_str()), loading);
   std::size_t size = 0;
@@ -70,6 +71,7 @@ Kernel::Kernel(const Context& context, CUmodule module, const Signature& signatu
 std::unique_ptr<backend::Module> load_image(const Context& context, CompiledImage compiled,
                                             std::string_view name, bool worth_caching) {
   const CurrentContext current(context);
+  const RelaxedCapture relaxed;
   std::string log(16384, '\0');
   std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size())};

@@ -22,6 +22,7 @@ class Event final : public backend::Event {
 
   bool done() override {
     const CurrentContext current(context_);
+    const RelaxedCapture relaxed;
     const CUresult status = api().cuEventQuery(handle());
     if (status == CUDA_ERROR_NOT_READY) return false;
     check(status, "wait");
@@ -30,6 +31,7 @@ class Event final : public backend::Event {
 
   void wait() override {
     const CurrentContext current(context_);
+    const RelaxedCapture relaxed;
     check(api().cuEventSynchronize(handle()), "wait");
   }
 
@@ -37,6 +39,7 @@ class Event final : public backend::Event {
     // Within this many milliseconds of the origin, a float still resolves 32 ns.
     constexpr float precise_range = 500;
     const CurrentContext current(context_);
+    const RelaxedCapture relaxed;
     const std::lock_guard lock(context_.clock_mutex);
     if (timestamp_) return *timestamp_;
     if (!context_.clock_origin) context_.clock_origin = event_;
@@ -81,6 +84,7 @@ class Queue final : public backend::Queue {
   void finish() override {
     backend::insist([&] {
       const CurrentContext current(context_);
+      const RelaxedCapture relaxed;
       check(api().cuStreamSynchronize(stream_), "wait");
     });
   }

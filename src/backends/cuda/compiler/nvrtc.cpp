@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "backends/cuda/toolkit.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
 #include "support/shared_library.hpp"
@@ -47,6 +48,12 @@ std::string toolkit_folder() {
 
 SharedLibrary open_nvrtc() {
   const std::string home = toolkit_folder();
+  if (driver_needs_cuda_12()) {
+    return {{"libnvrtc.so.12", home + "/lib64/libnvrtc.so.12", home + "/lib/libnvrtc.so.12",
+             "/usr/local/cuda/lib64/libnvrtc.so.12"},
+            "the driver is older than CUDA 13, so install NVRTC from CUDA 12, or set CUDA_HOME to "
+            "its folder"};
+  }
   return {
       {"libnvrtc.so.13", "libnvrtc.so.12", home + "/lib64/libnvrtc.so.13",
        home + "/lib64/libnvrtc.so.12", home + "/lib/libnvrtc.so.13", home + "/lib/libnvrtc.so.12",
