@@ -19,6 +19,22 @@ cl_context open_context(cl_device_id device, cl_context adopted) {
 
 }  // namespace
 
+void wait_for_command(cl_event event, std::string_view operation) {
+  const cl_int outcome = backend::insist([&] {
+    const cl_int status = api().clWaitForEvents(1, &event);
+    if (status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
+      // A driver may find only now that it has no room for a buffer, which is no loss of the
+      // device.
+      const auto cause =
+          query<cl_int>(api().clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+      if (cause == CL_MEM_OBJECT_ALLOCATION_FAILURE) return cause;
+    }
+    check(status, operation);
+    return status;
+  });
+  check(outcome, operation);
+}
+
 Context::Context(cl_device_id device_id, cl_context adopted,
                  const DeviceProperties& device_properties)
     : device(device_id),

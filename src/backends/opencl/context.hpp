@@ -15,6 +15,9 @@ Svm svm_support(cl_device_id device);
 
 DeviceProperties read_properties(cl_device_id device);
 
+/// Throws the command's own error if it failed.
+void wait_for_command(cl_event event, std::string_view operation);
+
 /// An open device, which lasts as long as the process.
 struct Context {
   /// With a null `adopted`, makes a context of its own.
@@ -29,7 +32,7 @@ struct Context {
     cl_event event = nullptr;
     check(enqueue(service_queue.get(), &event), operation);
     const EventHandle handle(event);
-    backend::insist([&] { check(api().clWaitForEvents(1, &event), operation); });
+    wait_for_command(event, operation);
   }
 
   /// Checks the status of a wait.

@@ -45,12 +45,16 @@ Kernel::Kernel(const Context& context, cl_program program, const Signature& sign
       properties_(read_kernel_properties(context, kernel_.get())),
       had_pointer_(signature.parameters.size()) {}
 
-cl_int Kernel::set_argument(cl_uint index, const Operand& operand,
-                            std::vector<MemoryHandle>& sub_buffers) {
+cl_int Kernel::set_buffer(cl_uint index, cl_mem buffer) {
+  return api().clSetKernelArg(kernel_.get(), index, sizeof(cl_mem), static_cast<void*>(&buffer));
+}
+
+cl_int Kernel::set_sub_buffer(cl_uint index, const Operand& operand, SubBuffers& sub_buffers) {
+  return set_buffer(index, sub_buffers.emplace_back(index, sub_buffer(operand)).second.get());
+}
+
+cl_int Kernel::set_argument(cl_uint index, const Operand& operand, SubBuffers& sub_buffers) {
   const Api& cl = api();
-  const auto set_buffer = [&](cl_mem buffer) {
-    return cl.clSetKernelArg(kernel_.get(), index, sizeof(cl_mem), static_cast<void*>(&buffer));
-  };
   if (operand.kind == Operand::Kind::value) {
     return cl.clSetKernelArg(kernel_.get(), index, operand.value.size(), operand.value.data());
   }
@@ -60,9 +64,28 @@ cl_int Kernel::set_argument(cl_uint index, const Operand& operand,
   if (void* address = svm_pointer(operand)) {
     return cl.clSetKernelArgSVMPointer(kernel_.get(), index, address);
   }
-  if (operand.memory == nullptr || operand.size == 0) return set_buffer(nullptr);
-  if (operand.offset == 0) return set_buffer(buffer_for_command(*operand.memory));
-  return set_buffer(sub_buffers.emplace_back(sub_buffer(operand)).get());
+  if (operand.memory == nullptr || operand.size == 0) return set_buffer(index, nullptr);
+  if (operand.offset == 0) return set_buffer(index, buffer_for_command(*operand.memory));
+  return set_sub_buffer(index, operand, sub_buffers);
+}
+
+// Writing is undefined while a buffer and its sub-buffer are both in use, even in different places.
+// So a part that starts at 0, which is otherwise passed as the buffer, becomes a sub-buffer too.
+void Kernel::split_parents(std::span<const Operand> arguments, SubBuffers& sub_buffers) {
+  for (cl_uint index = 0; index < arguments.size(); ++index) {
+    const Operand& first = arguments[index];
+    if (first.memory == nullptr || first.offset != 0 || first.size == 0) continue;
+    const bool has_later_part = std::ranges::any_of(sub_buffers, [&](const auto& part) {
+      const Operand& later = arguments[part.first];
+      return later.memory == first.memory && later.offset >= first.size;
+    });
+    if (has_later_part) check(set_sub_buffer(index, first, sub_buffers), operation_);
+  }
+}
+
+// The driver deletes them on a thread of its own, perhaps as another of ours replaces the argument.
+void Kernel::forget(const SubBuffers& sub_buffers) {
+  for (const auto& [index, buffer] : sub_buffers) set_buffer(index, nullptr);
 }
 
 // Drivers remember a kernel's SVM pointers, whose memory may be gone by now. Not all of them can be
@@ -105,7 +128,7 @@ EventHandle Kernel::enqueue(cl_command_queue queue, const backend::LaunchKernel&
   const auto rank = static_cast<cl_uint>(std::max(launch.grid.rank(), launch.block.rank()));
 
   // The driver keeps a released buffer until the commands that use it are done.
-  std::vector<MemoryHandle> sub_buffers;
+  SubBuffers sub_buffers;
   const std::lock_guard lock(mutex_);
   forget_svm_pointers(launch, operands);
   declare_indirect(launch.indirect(operands));
@@ -113,10 +136,12 @@ EventHandle Kernel::enqueue(cl_command_queue queue, const backend::LaunchKernel&
     const cl_int status = set_argument(index, operands[index], sub_buffers);
     if (status != CL_SUCCESS) fail_call(status, fmt::format("{}, argument {}", operation_, index));
   }
+  if (!sub_buffers.empty()) split_parents(operands.first(launch.argument_count), sub_buffers);
   cl_event event = nullptr;
   const cl_int status =
       api().clEnqueueNDRangeKernel(queue, kernel_.get(), rank, nullptr, global.data(), block.data(),
                                    0, nullptr, launch.timestamps ? &event : nullptr);
+  forget(sub_buffers);
   if (status == CL_OUT_OF_RESOURCES) {
     fail(ErrorCode::system,
          "{}: the OpenCL driver gave CL_OUT_OF_RESOURCES for a block of {}; try a smaller one",

@@ -18,8 +18,14 @@ class Kernel final : public backend::Kernel {
                       std::span<const backend::Operand> operands);
 
  private:
-  cl_int set_argument(cl_uint index, const backend::Operand& operand,
-                      std::vector<MemoryHandle>& sub_buffers);
+  /// Those of one launch, each with the index of its argument.
+  using SubBuffers = std::vector<std::pair<cl_uint, MemoryHandle>>;
+
+  cl_int set_buffer(cl_uint index, cl_mem buffer);
+  cl_int set_sub_buffer(cl_uint index, const backend::Operand& operand, SubBuffers& sub_buffers);
+  cl_int set_argument(cl_uint index, const backend::Operand& operand, SubBuffers& sub_buffers);
+  void split_parents(std::span<const backend::Operand> arguments, SubBuffers& sub_buffers);
+  void forget(const SubBuffers& sub_buffers);
   void forget_svm_pointers(const backend::LaunchKernel& launch,
                            std::span<const backend::Operand> operands);
   void declare_indirect(std::span<const backend::Operand> operands);

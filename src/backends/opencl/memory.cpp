@@ -12,16 +12,19 @@ namespace {
 
 class SvmMemory final : public backend::Memory {
  public:
-  /// With a null `owner`, the memory is the caller's to free.
-  SvmMemory(cl_context owner, void* address, MemoryKind kind)
-      : Memory({.address = address}, kind), owner_(owner) {}
+  /// It starts `skipped` bytes into `block`. With a null `owner`, that is the caller's to free.
+  SvmMemory(cl_context owner, void* block, MemoryKind kind, std::size_t skipped = 0)
+      : Memory({.address = static_cast<std::byte*>(block) + skipped}, kind),
+        owner_(owner),
+        block_(block) {}
 
   ~SvmMemory() override {
-    if (owner_ != nullptr && drivers_usable()) api().clSVMFree(owner_, native().address);
+    if (owner_ != nullptr && drivers_usable()) api().clSVMFree(owner_, block_);
   }
 
  private:
   cl_context owner_;
+  void* block_;
 };
 
 // OpenCL forbids commands on a mapped buffer, so it stays mapped only until the next one.
@@ -80,10 +83,21 @@ void request_huge_pages(void* address, std::size_t size) {
 std::unique_ptr<backend::Memory> allocate_svm(const Context& context, std::size_t size,
                                               MemoryKind kind) {
   const cl_svm_mem_flags grain = kind == MemoryKind::device ? 0 : CL_MEM_SVM_FINE_GRAIN_BUFFER;
-  void* address = api().clSVMAlloc(context.context, CL_MEM_READ_WRITE | grain, size, 0);
-  if (address == nullptr) fail(ErrorCode::out_of_memory, "clSVMAlloc failed");
-  if (context.properties.type == DeviceType::cpu) request_huge_pages(address, size);
-  return std::make_unique<SvmMemory>(context.context, address, kind);
+  const auto allocate = [&](std::size_t bytes) {
+    void* block = api().clSVMAlloc(context.context, CL_MEM_READ_WRITE | grain, bytes, 0);
+    if (block == nullptr) fail(ErrorCode::out_of_memory, "clSVMAlloc failed");
+    return block;
+  };
+  // OpenCL aligns SVM only for its widest type, which may be less than it aligns buffers.
+  const std::size_t alignment = context.properties.alignment;
+  void* block = allocate(size);
+  if (address_of(block) % alignment != 0) {
+    api().clSVMFree(context.context, block);
+    block = allocate(size + alignment);
+  }
+  if (context.properties.type == DeviceType::cpu) request_huge_pages(block, size);
+  const std::size_t skipped = round_up(address_of(block), alignment) - address_of(block);
+  return std::make_unique<SvmMemory>(context.context, block, kind, skipped);
 }
 
 std::unique_ptr<backend::Memory> allocate_buffer(const Context& context, std::size_t size,
@@ -132,6 +146,9 @@ std::unique_ptr<backend::Memory> wrap_memory(const Context& context, NativeMemor
   if (query<cl_context>(api().clGetMemObjectInfo, buffer, CL_MEM_CONTEXT) != context.context) {
     bad_input("adopt_memory: the cl_mem is from another context; use adopt_context first");
   }
+  const auto type = query<cl_mem_object_type>(api().clGetMemObjectInfo, buffer, CL_MEM_TYPE);
+  if (type != CL_MEM_OBJECT_BUFFER)
+    bad_input("adopt_memory: the cl_mem is an image or a pipe, not a buffer");
   const auto actual = query<std::size_t>(api().clGetMemObjectInfo, buffer, CL_MEM_SIZE);
   if (size > actual) bad_input("adopt_memory: the cl_mem has {} bytes, not {}", actual, size);
   check(api().clRetainMemObject(buffer), "adopt_memory");
