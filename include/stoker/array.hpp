@@ -36,7 +36,10 @@ class Array {
   Array(const Buffer& buffer, DType dtype, const Shape& shape, const Strides& strides,
         std::size_t offset = 0);
 
-  explicit operator bool() const { return static_cast<bool>(buffer_); }
+  /// Whether it is not null.
+  explicit operator bool() const& { return static_cast<bool>(buffer_); }
+  /// `if (any(x))` would always hold, so it does not compile. Read the value with to_vector().
+  explicit operator bool() const&& = delete;
 
   Device device() const;
   DType dtype() const { return dtype_; }
