@@ -111,7 +111,7 @@ constexpr std::array attribute_table{
     STOKER_ATTRIBUTE(activation, "none|relu|gelu|sigmoid|tanh",
                      "What is applied to a product last"),
     STOKER_ATTRIBUTE(shape, "N[xN]...", "The shape of a new array"),
-    STOKER_ATTRIBUTE(seed, "N", "The seed of random numbers; the default is 0"),
+    STOKER_ATTRIBUTE(seed, "N", "The seed of random numbers; by default a new one"),
 };
 
 /// Every call asks, so it is written for the compiler to make a few comparisons of.

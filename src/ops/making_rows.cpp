@@ -1,6 +1,7 @@
 // The rows of the table that make arrays. With no dtype they give the types that NumPy does.
 
 #include <array>
+#include <random>
 
 #include "ops/call.hpp"
 #include "ops/rows.hpp"
@@ -27,6 +28,16 @@ struct Blueprint {
 
   DType dtype(DType otherwise = DType::float64) const {
     return options.dtype.value_or(options.out ? options.out.dtype() : otherwise);
+  }
+
+  /// As in NumPy, two calls with no seed give different numbers.
+  std::uint64_t seed() const {
+    if (options.seed) return *options.seed;
+    thread_local std::mt19937_64 seeds([] {
+      std::random_device entropy;
+      return std::uniform_int_distribution<std::uint64_t>()(entropy);
+    }());
+    return seeds();
   }
 
   const Scalar& number(std::size_t index) const { return scalar_operand(name, operands[index]); }
@@ -86,12 +97,12 @@ Array run_eye(Operands operands, const Options& options) {
 
 Array run_uniform(Operands operands, const Options& options) {
   const Blueprint made{"uniform", operands, options};
-  return uniform(made.device(), made.shape(), options.seed.value_or(0), made.dtype(), options);
+  return uniform(made.device(), made.shape(), made.seed(), made.dtype(), options);
 }
 
 Array run_normal(Operands operands, const Options& options) {
   const Blueprint made{"normal", operands, options};
-  return normal(made.device(), made.shape(), options.seed.value_or(0), made.dtype(), options);
+  return normal(made.device(), made.shape(), made.seed(), made.dtype(), options);
 }
 
 constexpr std::array making_table{

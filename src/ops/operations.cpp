@@ -63,7 +63,7 @@ constexpr auto summaries = std::to_array<std::pair<std::string_view, std::string
     {"sort", "A stable sort along an axis, by default the last. NaN comes last."},
     {"take", "The elements of the first operand at the indices in the second."},
     {"transpose", "A copy with the axes reversed, or in the order given."},
-    {"uniform", "Random floats in [0, 1), which are the same on every device."},
+    {"uniform", "Random floats in [0, 1), which for one seed are the same on every device."},
     {"zeros", "An array of zeros."},
 });
 

@@ -70,7 +70,12 @@ def test_making_takes_numpys_order_of_parameters():
     assert sk.empty(3).dtype == float
     seeded = sk.uniform(8, 1, dtype="float32")
     same(seeded, sk.uniform(8, seed=1, dtype="float32").numpy())
-    assert not np.array_equal(seeded, sk.uniform(8, dtype="float32"))
+    assert not np.array_equal(seeded, sk.uniform(8, 0, dtype="float32"))
+
+
+@pytest.mark.parametrize("draw", [sk.uniform, sk.normal])
+def test_each_draw_with_no_seed_is_new(draw):
+    assert not np.array_equal(draw(8, dtype="float32"), draw(8, dtype="float32"))
 
 
 def test_operands_may_be_numbers_lists_and_numpys(host):

@@ -217,6 +217,7 @@ Invocation::Invocation(const Operation& operation, DType dtype) : operation_(&op
   if (operation.takes("axis") && form_of(operation) != Form::matrix) options_.axis = -1;
   if (is("astype")) options_.dtype = dtype == DType::float16 ? DType::float32 : DType::float16;
   if (is("arange")) options_.dtype = dtype;
+  if (operation.takes("seed")) options_.seed = 0;
   if (is("full fill contains")) scalar_ = fill_value;
 }
 
