@@ -60,6 +60,9 @@ void name_attributes(const Convention& convention, std::vector<nb::handle>& argu
   }
 }
 
+/// NumPy's `nonzero` gives a tuple. As an index, one array of its rows would pick other elements.
+bool gives_rows(const Operation& operation) { return operation.name == "nonzero"; }
+
 /// `self` is null for a function.
 nb::object call_operation(const Convention& convention, nb::handle self, const nb::args& given,
                           nb::kwargs& keywords) {
@@ -77,10 +80,10 @@ nb::object call_operation(const Convention& convention, nb::handle self, const n
   }
   Invocation invocation(operation.name, arguments);
   if (operation.in_place) invocation.set_out(arguments[0]);
-  if (keywords.empty()) return invocation.apply(operation);
-
-  invocation.set_options(keywords, &operation);
+  if (!keywords.empty()) invocation.set_options(keywords, &operation);
   nb::object result = invocation.apply(operation);
+  if (gives_rows(operation)) return nb::tuple(result);
+  if (keywords.empty()) return result;
   return invocation.out() ? nb::borrow(invocation.out()) : result;
 }
 
@@ -125,6 +128,7 @@ std::string signature_of(const Convention& convention, std::string_view name, bo
   }
   text += keywords.empty() ? "" : "*, " + keywords;
   text.resize(text.size() - 2);
+  if (gives_rows(operation)) return text + ") -> tuple[Array, ...]";
   return text + (for_expr ? ") -> Expr" : ") -> Array");
 }
 

@@ -70,3 +70,12 @@ def test_a_bad_assignment_changes_nothing():
     with pytest.raises(OverflowError, match="int32"):
         a[0, 0, :2] = [1, 2**40]
     assert_array_equal(a, HOST)
+
+
+def test_nonzero_as_an_index_never_picks_other_elements():
+    values = np.arange(16).reshape(4, 4)
+    a = sk.asarray(values)
+    assert a[3][(a[3] > 13).nonzero()].tolist() == [14, 15]
+    assert values[sk.nonzero(a > 13)].tolist() == [14, 15]
+    with pytest.raises(IndexError, match="several arrays"):
+        a[sk.nonzero(a > 13)]
