@@ -62,7 +62,7 @@ struct ExportOptions {
   std::optional<std::intptr_t> stream{};
   /// By default the array's own. Every array can go to the host.
   std::optional<DlpackDevice> device{};
-  /// On CUDA, a view that runs backwards counts as needing a copy, since PyTorch cannot take one.
+  /// A view that runs backwards counts as needing a copy, since PyTorch cannot take one.
   Copying copy = Copying::if_needed;
 };
 

@@ -94,7 +94,9 @@ NumPyArray convert_for_numpy(nb::pointer_and_handle<Array> self, DTypeLike dtype
       throw Error(ErrorCode::bad_input, "__array__: " + self.p->device().id() +
                                             " cannot share memory with NumPy; allow a copy");
     }
-    host = call(numpy().attr("from_dlpack"), nb::make_tuple(self.h));
+    nb::dict keywords;
+    keywords["copy"] = false;
+    host = call(numpy().attr("from_dlpack"), nb::make_tuple(self.h), keywords);
   } else {
     host = to_numpy(*self.p);
   }

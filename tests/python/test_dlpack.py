@@ -49,8 +49,16 @@ def test_both_directions_keep_the_address(cpu, host, key, wrap):
     assert_array_equal(a.numpy(), host[key])
     own = sk.asarray(host, device=cpu)[key]
     view = np.from_dlpack(wrap(own))
-    assert view.ctypes.data == address_of(own)
+    assert (view.ctypes.data == address_of(own)) == (own.offset == 0)
     assert_array_equal(view, host[key], strict=True)
+
+
+def test_a_negative_stride_is_exported_only_on_request(cpu, host):
+    backwards = sk.asarray(host, device=cpu)[::-1]
+    assert flags_of(backwards) == IS_COPIED
+    assert min(np.from_dlpack(backwards).strides) > 0
+    assert np.from_dlpack(backwards, copy=False).ctypes.data == address_of(backwards)
+    assert np.asarray(backwards, copy=False).ctypes.data == address_of(backwards)
 
 
 def test_asarray_shares_on_request(cpu, host):

@@ -73,19 +73,18 @@ Offer make_offer(const Array& array, const ExportOptions& options) {
          device.id(), place.type, place.id);
   }
   const std::intptr_t stream = checked_stream(options, place);
+  // PyTorch aborts the process when it gets a negative stride.
+  const bool wants_copy = options.copy == Copying::always ||
+                          (options.copy == Copying::if_needed && array.offset() != 0);
   if (place.type == kDLCPU) {
     const bool can_share = device.properties().host_pointers && array.buffer().address() != nullptr;
     if (!can_share && options.copy == Copying::never) {
       fail(ErrorCode::unsupported, "to_dlpack: {} cannot share memory with the host; allow a copy",
            device.id());
     }
-    if (!can_share || options.copy == Copying::always) return offer_host_copy(array);
+    if (!can_share || wants_copy) return offer_host_copy(array);
   }
-  // PyTorch aborts the process when it gets a negative stride.
-  const bool is_risky = place.type == kDLCUDA && array.offset() != 0;
-  if (options.copy == Copying::never || (options.copy == Copying::if_needed && !is_risky)) {
-    return offer_in_place(array, place, stream);
-  }
+  if (!wants_copy) return offer_in_place(array, place, stream);
   Offer offer = offer_in_place(array.copy(), place, stream);
   offer.flags = DLPACK_FLAG_BITMASK_IS_COPIED;
   return offer;
