@@ -45,6 +45,8 @@ struct ImportOptions {
   Copying copy = Copying::if_needed;
   /// Runs in place of the tensor's deleter, for a caller that must take a lock around that.
   std::function<void()> on_release{};
+  /// `read_only` is for a tensor that must not be written to, but does not say so.
+  Protection protection = Protection::read_write;
 };
 
 /// Takes the tensor, even if it throws. The deleter runs once the last handle is gone and the work

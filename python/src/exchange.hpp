@@ -12,6 +12,7 @@ struct Import {
   Copying from_device = Copying::if_needed;
   /// With no `device`, host data goes to best_device() even if only another could share it.
   bool prefers_best = false;
+  Protection protection = Protection::read_write;
 
   bool must_share() const { return from_host == Copying::never && from_device == Copying::never; }
 };

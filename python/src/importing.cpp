@@ -39,6 +39,7 @@ Array consume_capsule(nb::handle capsule, const char* name, const char* used, co
       throw;
     }
     options.on_release = release;
+    options.protection = how.protection;
     return from_dlpack(tensor, options);
   });
 }
@@ -56,7 +57,15 @@ Array import_capsule(nb::handle capsule, const Import& how) {
               "from_dlpack: the capsule holds no tensor, or has been used; each serves only once");
 }
 
-Array import_producer(nb::handle producer, const Import& how) {
+/// JAX's arrays must never change, but its tensors do not say so.
+bool is_immutable(nb::handle producer) {
+  const std::string module = to_text(producer.type().attr("__module__"));
+  const std::string_view package = std::string_view(module).substr(0, module.find('.'));
+  return package == "jax" || package == "jaxlib";
+}
+
+Array import_producer(nb::handle producer, Import how) {
+  if (is_immutable(producer)) how.protection = Protection::read_only;
   const std::vector<std::int64_t> numbers = to_integers(call(producer.attr("__dlpack_device__")));
   if (numbers.size() != 2) throw TypeError("from_dlpack: __dlpack_device__ must give two integers");
   const DlpackDevice place{static_cast<int>(numbers[0]), static_cast<int>(numbers[1])};

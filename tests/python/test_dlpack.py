@@ -138,6 +138,16 @@ def test_read_only_memory_is_read_and_never_written(cpu, host):
     assert (flags_of(a), flags_of(a, copy=True), flags_of(a.copy())) == (READ_ONLY, IS_COPIED, 0)
 
 
+def test_jaxs_arrays_are_read_only(cpu, host):
+    theirs = type("ArrayImpl", (BeforeVersion1,), {"__module__": "jaxlib._jax"})(host)
+    a = sk.from_dlpack(theirs)
+    assert address_of(a) == host.ctypes.data
+    for write in [lambda: a.fill(0), lambda: sk.add(a, 1, out=theirs)]:
+        with pytest.raises(ValueError, match="read-only"):
+            write()
+    assert not sk.from_dlpack(theirs, copy=True).buffer.is_read_only
+
+
 def test_copy_and_device_are_honoured(device, host):
     a = sk.asarray(host)
     fetched = np.from_dlpack(a, device="cpu", copy=True)

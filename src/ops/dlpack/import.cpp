@@ -132,12 +132,12 @@ Array from_dlpack(DLManagedTensorVersioned* tensor, const ImportOptions& options
   }
   const bool read_only = (tensor->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0;
   return import_tensor(tensor->dl_tensor, std::move(owner),
-                       read_only ? Protection::read_only : Protection::read_write, options);
+                       read_only ? Protection::read_only : options.protection, options);
 }
 
 Array from_dlpack(DLManagedTensor* tensor, const ImportOptions& options) {
   std::shared_ptr<void> owner = take_tensor(tensor, options);
-  return import_tensor(tensor->dl_tensor, std::move(owner), Protection::read_write, options);
+  return import_tensor(tensor->dl_tensor, std::move(owner), options.protection, options);
 }
 
 bool is_host_tensor(const Array& array) { return runtime::has_host_owner(array.buffer()); }
