@@ -79,6 +79,17 @@ TEST_F(Nvrtc, MathIsExactUnlessTheCallerAsks) {
                          [&] { ptx_of(code, {.flags = {"-cl-absent"}}); }));
 }
 
+TEST_F(Nvrtc, AnEarlyLaunchMakesNoLoadThatCouldPassItsWait) {
+  const std::string code =
+      "kernel void k(global float* restrict to, global const float* restrict from) {"
+      "  to[0] = from[0]; }";
+  EXPECT_TRUE(has(ptx_of(code), "ld.global.nc"));
+  const std::string early =
+      ptx_of("#pragma OPENCL EXTENSION stoker_early_launch : enable\n" + code);
+  EXPECT_TRUE(has(early, "griddepcontrol.wait"));
+  EXPECT_FALSE(has(early, "ld.global.nc"));
+}
+
 TEST_F(Nvrtc, WhatIsOutsideTheSubsetFailsToCompile) {
   for (const std::string body :
        {"float4 v = 0; v = v > 0 ? v : -v;", "float4 v = (float4)(1, 2, 3);",

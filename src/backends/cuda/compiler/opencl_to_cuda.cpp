@@ -152,6 +152,13 @@ Pragmas rewrite_pragmas(Edits& edits) {
   return found;
 }
 
+// The compiler may move a load through a `restrict` pointer ahead of the wait for the last kernel.
+void drop_restrict(Edits& edits) {
+  for (const Token& token : edits.tokens()) {
+    if (token.is_any({"restrict", "__restrict", "__restrict__"})) edits[token].clear();
+  }
+}
+
 bool may_touch(const Token& left, const Token& right) {
   const auto stands_alone = [](const Token& token) {
     return token.opens() || token.closes() || token.is_any({",", ";"});
@@ -200,6 +207,7 @@ Translation opencl_to_cuda(const formats::TranslationUnit& unit, int capability)
   rewrite_local_variables(edits);
   const Pragmas pragmas = rewrite_pragmas(edits);
   const bool early = pragmas.ask_for_early_launch && capability >= 90;
+  if (early) drop_restrict(edits);
   if (pragmas.forbid_contraction) translation.options.emplace_back("--fmad=false");
   const formats::TypeNames types(program.tokens, Language::opencl_c);
   for (const auto& declaration : find_kernels(program.tokens, Language::opencl_c)) {
