@@ -90,6 +90,22 @@ def test_heuristics_hold_only_where_they_are_known_to(stoker, kernels):
     }
 
 
+def test_a_hook_that_writes_to_a_tensor_is_refused(kernels):
+    class Tensor(Pointer):
+        def zero_(self):
+            pass
+
+    def export(hook):
+        config = kernels.triton.Config({"BLOCK": 32}, pre_hook=hook)
+        Bundle().add(kernels.tuned, [Tensor("float32"), 5], target="sm_90", config=config)
+
+    with pytest.raises(ValueError, match="zero_, but a launch from a bundle runs no hooks"):
+        export(lambda arguments: arguments["out"].zero_())
+    seen = []
+    export(lambda arguments: seen.append((arguments["out"].dtype, arguments["n"])))
+    assert seen == [("float32", 5)]
+
+
 def test_the_autotuners_choice_is_recorded_for_each_key(stoker, kernels):
     bundle = Bundle()
     with pytest.raises(ValueError, match="launch the kernel with them first"):

@@ -120,6 +120,29 @@ def _refuse_to_tune(*args: object, **kwargs: object) -> None:
     )
 
 
+class _Described:
+    """What a `pre_hook` sees of a tensor. A launch from a bundle could not repeat any more."""
+
+    _FACTS = "data_ptr device dim dtype element_size ndim numel shape size stride"
+
+    def __init__(self, tensor: Any) -> None:
+        self._tensor = tensor
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self._FACTS.split():
+            raise ValueError(
+                f"a pre_hook uses a tensor's {name}, but a launch from a bundle runs no hooks;"
+                " remove the hook, and do its work before each launch"
+            )
+        return getattr(self._tensor, name)
+
+
+def _without_tensors(hook: Callable[[dict[str, Any]], None]) -> Callable[[dict[str, Any]], None]:
+    return lambda values: hook(
+        {k: _Described(v) if hasattr(v, "data_ptr") else v for k, v in values.items()}
+    )
+
+
 def resolve_call(kernel: Any, args: Sequence[Any], kwargs: Mapping[str, Any], config: Any) -> Call:
     """Lets the kernel's own decorators decide, as in a launch, and records what they pass on."""
     runtime = importlib.import_module("triton.runtime")
@@ -161,6 +184,10 @@ def resolve_call(kernel: Any, args: Sequence[Any], kwargs: Mapping[str, Any], co
             patches.enter_context(patch.object(wrapper, "_bench", _refuse_to_tune))
             if config is not None:
                 patches.enter_context(patch.object(wrapper, "configs", [config]))
+            for each in wrapper.configs:
+                if each.pre_hook is not None:
+                    hook = _without_tensors(each.pre_hook)
+                    patches.enter_context(patch.object(each, "pre_hook", hook))
         if config is not None and not any(isinstance(w, runtime.Autotuner) for w in wrappers):
             raise ValueError(f"{kernel.__name__} has no autotuner to take a config")
         (wrappers[0] if wrappers else kernel).run(*args, **kwargs)
