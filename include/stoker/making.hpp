@@ -25,6 +25,28 @@ inline Array ones(const Device& device, const Shape& shape, DType dtype = DType:
   return full(device, shape, 1, dtype, options);
 }
 
+/// These are contiguous, with the shape and device of `x`, and its type unless one is given.
+inline Array empty_like(const Array& x, std::optional<DType> dtype = {}) {
+  return empty(x.device(), x.shape(), dtype.value_or(x.dtype()));
+}
+inline Array full_like(const Array& x, const Scalar& value, std::optional<DType> dtype = {},
+                       const Options& options = {}) {
+  return full(x.device(), x.shape(), value, dtype.value_or(x.dtype()), options);
+}
+inline Array zeros_like(const Array& x, std::optional<DType> dtype = {},
+                        const Options& options = {}) {
+  return full_like(x, 0, dtype, options);
+}
+inline Array ones_like(const Array& x, std::optional<DType> dtype = {},
+                       const Options& options = {}) {
+  return full_like(x, 1, dtype, options);
+}
+
+/// `count` evenly spaced values from `start` to `stop`, or without `endpoint` short of it. As in
+/// NumPy they are computed in float64, and rounded down for an integer type.
+Array linspace(const Device& device, double start, double stop, std::size_t count,
+               bool endpoint = true, DType dtype = DType::float32, const Options& options = {});
+
 /// `start`, `start + step` and so on, short of `stop`. The type is `options.dtype`, or else int64
 /// if all three are integers and float64 if not.
 Array arange(const Device& device, const Scalar& start, const Scalar& stop, const Scalar& step = 1,

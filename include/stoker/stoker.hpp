@@ -17,6 +17,7 @@
 #include "stoker/queue.hpp"
 #include "stoker/reductions.hpp"
 #include "stoker/report.hpp"
+#include "stoker/shaping.hpp"
 #include "stoker/sweep.hpp"
 #include "stoker/tensor_map.hpp"
 #include "stoker/timer.hpp"

@@ -66,9 +66,7 @@ std::vector<std::int64_t> spread_integers(const nb::args& arguments) {
 
 Array transposed(const Array& self, const nb::args& given) {
   if (given.empty() || given[0].is_none()) return self.transpose();
-  std::vector<std::int64_t> axes = spread_integers(given);
-  for (std::int64_t& axis : axes) axis = std::clamp<std::int64_t>(axis, INT32_MIN, INT32_MAX);
-  return self.transpose(axes);
+  return self.transpose(to_axes(given.size() == 1 ? given[0] : nb::handle(given)));
 }
 
 /// For Python's own numbers and text, which need no bfloat16 in NumPy.
@@ -146,13 +144,6 @@ void bind_views(nb::class_<Array>& type) {
           },
           nb::sig("def reshape(self, *shape: stoker.typing.Sizes) -> Array"),
           "The elements in another shape, in which one size may be -1. A view where it can be.")
-      .def(
-          "ravel", [](const Array& self) { return self.reshape({self.size()}); }, without_gil,
-          "The elements with one axis. A view where it can be.")
-      .def(
-          "broadcast_to",
-          [](const Array& self, Sizes shape) { return self.broadcast_to(to_integers(shape)); },
-          "shape"_a, "A view that repeats the elements.")
       .def(
           "to_device",
           [](const Array& self, DeviceLike given) {

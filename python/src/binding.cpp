@@ -84,6 +84,7 @@ NB_MODULE(_core, module) {
   bind_fusion(module);
   bind_operations(module);
   bind_operators();
+  bind_shaping(module);
   bind_profile(module);
   nb::module_ triton = nb::steal<nb::module_>(PyModule_New("stoker.triton"));
   bind_triton(triton);

@@ -70,6 +70,12 @@ inline Device device_or_best(nb::handle value) {
 std::int64_t to_integer(nb::handle value, PyObject* too_large = PyExc_OverflowError);
 /// One integer, or a sequence of them.
 std::vector<std::int64_t> to_integers(nb::handle value);
+/// The same as axes. One that is too large for an int stays out of range.
+inline Axes to_axes(nb::handle value) {
+  std::vector<std::int64_t> axes = to_integers(value);
+  for (std::int64_t& axis : axes) axis = std::clamp<std::int64_t>(axis, INT32_MIN, INT32_MAX);
+  return axes;
+}
 
 template <class Range>
 Shown<"tuple[int, ...]"> as_tuple(const Range& numbers) {
@@ -97,6 +103,7 @@ void bind_exchange(nb::module_& module);
 void bind_fusion(nb::module_& module);
 void bind_operations(nb::module_& module);
 void bind_operators();
+void bind_shaping(nb::module_& module);
 void bind_profile(nb::module_& module);
 
 /// The class that an earlier function bound, for adding more to it.

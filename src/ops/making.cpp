@@ -171,6 +171,27 @@ Array arange(const Device& device, const Scalar& start, const Scalar& stop, cons
                     });
 }
 
+Array linspace(const Device& device, double start, double stop, std::size_t count, bool endpoint,
+               DType dtype, const Options& options) {
+  ops::check_device_has("linspace", DType::float64, device);
+  const auto write = [&](const ops::Call& call, const Array& x) {
+    const Array values =
+        arange(device, 0, count, 1, {.queue = call.queue(), .dtype = DType::float64});
+    // A fused kernel could round the product and the sum as one, where NumPy rounds each.
+    const Options in_place{.out = values, .queue = call.queue()};
+    const auto steps = static_cast<double>(std::max<std::size_t>(count - (endpoint ? 1 : 0), 1));
+    const double step = (stop - start) / steps;
+    const bool underflows = step == 0;
+    if (underflows) divide(values, steps, in_place);
+    multiply(values, underflows ? stop - start : step, in_place);
+    add(values, start, in_place);
+    if (endpoint && count > 1) write_value(call, values.at(-1), stop);
+    if (is_integer(dtype)) floor(values, in_place);
+    astype(values, dtype, {.out = x, .queue = call.queue()});
+  };
+  return make_array("linspace", device, {count}, dtype, options, false, write);
+}
+
 Array eye(const Device& device, std::size_t rows, std::optional<std::size_t> columns,
           std::ptrdiff_t diagonal, DType dtype, const Options& options) {
   const auto write = [&](const ops::Call& call, const Array& x) {

@@ -27,6 +27,7 @@ TEST_P(Conformance, WithoutFloat64WorkThatNeedsItIsRefused) {
       {"astype", [&] { doubles.astype(floats.dtype()); }},
       {"full", [&] { sk::zeros(device, {2}, wide); }},
       {"arange", [&] { sk::arange(device, 2.5); }},
+      {"linspace", [&] { sk::linspace(device, 0, 1, 2); }},
       {"normal", [&] { sk::normal(device, {2}, 0, wide); }},
       {"mean", [&] { sk::mean(whole); }},
       {"argmax", [&] { sk::argmax(doubles); }},
