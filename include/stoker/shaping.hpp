@@ -31,6 +31,6 @@ Array ravel(const Array& x);
 /// first. It queues the work and returns, as concatenate() does.
 Array stack(const std::vector<Array>& arrays, const Options& options = {});
 
-#pragma GCC visibility pop
-
 }  // namespace stoker
+
+#pragma GCC visibility pop
