@@ -49,7 +49,7 @@ inline constexpr auto tunable_parameters = std::to_array<TunableParameter>({
     {"matmul.speed.32_4x4_16", 57},
     // For CPUs.
     {"elementwise.share", 16384, {4096, 16384, 65536, 262144}},
-    {"elementwise.stream_percent", 100, {25, 50, 100, 200}},
+    {"elementwise.stream_percent", 75, {25, 50, 75, 100, 200}},
     {"transpose.tile_x", 64, {32, 64, 128, 256}},
     {"transpose.tile_y", 1024, {64, 256, 1024}},
     {"matmul.tile_sums", 12, {8, 12, 16, 24, 28}},  // Twice that with 32 vector registers.
