@@ -55,7 +55,8 @@ class Factor {
 Array matmul(const Factor& a, const Factor& b, const Options& options = {});
 
 /// The name of the path that matmul() takes with these arguments, given enough memory: "hopper",
-/// "vendor", "tiled", "dot", "cpu_packed", "cpu_vector", or "none" with nothing to multiply.
+/// "hopper_halves", "vendor", "tiled", "dot", "cpu_packed", "cpu_vector", or "none" with nothing to
+/// multiply.
 std::string_view matmul_path(const Factor& a, const Factor& b, const Options& options = {});
 
 /// A copy with the axes reversed, or in the order of `options.axis`. Array::transpose gives a view.

@@ -256,6 +256,52 @@ TEST_P(Conformance, PreparedHalvesTakeAnEpilogueAndRoundOnce) {
   }
 }
 
+// On Hopper these take the kernel that reads boxes of each operand, along either axis.
+TEST_P(Conformance, HalvesTakeAnEpilogueInEveryLayout) {
+  if (device.backend() != "cuda") GTEST_SKIP() << "other back ends have one kernel for all types";
+  const auto stored = [&](const sk::Shape& shape, DType dtype, bool by_columns) {
+    return by_columns ? small_numbers(device, {shape[1], shape[0]}, dtype).transpose()
+                      : small_numbers(device, shape, dtype);
+  };
+  for (const auto [m, k, n] : {Extents{264, 328, 392}, {2101, 139, 2103}, {1, 64, 24}}) {
+    for (int layout = 0; layout < 4; ++layout) {
+      const DType dtype = layout % 3 == 0 ? DType::float16 : DType::bfloat16;
+      const sk::Array a = stored({m, k}, dtype, layout % 2 == 1);
+      const sk::Array b = stored({k, n}, dtype, layout / 2 == 1);
+      const sk::Array bias = small_numbers(device, {layout == 1 ? m : 1, n}, dtype);
+      const sk::Array whole =
+          small_numbers(device, {m + 1, n + 3}, layout == 2 ? DType::float32 : dtype);
+      const sk::Array out = whole.slice(0, {0, m}).slice(1, {1, n + 1});
+      const auto margins = [&] {
+        return std::array{numbers_in(whole.slice(0, {m})), numbers_in(whole.slice(1, {0, 1})),
+                          numbers_in(whole.slice(1, {n + 1}))};
+      };
+      const auto before = margins();
+      const std::vector<double> expected =
+          finished(whole_product(a, b), out, 3, -2, bias, sk::Activation::relu);
+      const sk::Options options{
+          .out = out, .alpha = 3, .beta = -2, .bias = bias, .activation = sk::Activation::relu};
+      EXPECT_EQ(sk::matmul_path(a, b, options) == "hopper_halves",
+                device.properties().architecture == "sm_90");
+      EXPECT_TRUE(holds_rounded(sk::matmul(a, b, options), expected)) << m << ", " << layout;
+      EXPECT_EQ(margins(), before);
+    }
+  }
+}
+
+TEST_P(Conformance, ACapturedLayerOfHalvesFollowsAReplacedBuffer) {
+  const std::size_t side = device.backend() == "cuda" ? 2048 : 40;
+  const sk::Array first = small_numbers(device, {side, 64}, DType::float16);
+  const sk::Array second = small_numbers(device, {side, 64}, DType::float16);
+  const sk::Prepared weights(small_numbers(device, {64, side}, DType::float16), sk::Side::right);
+  const sk::Options layer{.activation = sk::Activation::relu};
+  sk::Array result;
+  const sk::CommandList list = queue.capture([&] { result = sk::matmul(first, weights, layer); });
+  list.replace(first.buffer(), second.buffer());
+  queue.submit(list);
+  EXPECT_TRUE(holds_rounded(result, numbers_in(sk::matmul(second, weights, layer))));
+}
+
 TEST_P(Conformance, MatmulRefusesBadEpilogues) {
   const sk::Array a = sk::empty(device, {2, 2});
   const sk::Array whole = sk::empty(device, {2, 2}, DType::int32);

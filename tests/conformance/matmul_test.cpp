@@ -185,7 +185,7 @@ TEST_P(Conformance, MatmulKeepsFloat64) {
 
 /// How these paths order their sums is not Stoker's to say, or has a contract of its own.
 bool takes_portable_path(const sk::Array& a, const sk::Array& b) {
-  return sk::matmul_path(a, b) != "vendor" && sk::matmul_path(a, b) != "hopper";
+  return sk::matmul_path(a, b) != "vendor" && !sk::matmul_path(a, b).starts_with("hopper");
 }
 
 TEST_P(Conformance, MatmulWithAVectorKeepsTheLowBitsOfEqualTerms) {

@@ -146,13 +146,18 @@ TEST_F(Nvrtc, AKernelThatOnlyTheScanSeesDoesNoHarm) {
 TEST_F(Nvrtc, TheHopperMatmulCompilesWithoutSpills) {
   const std::vector<std::array<std::string, 3>> passes{
       {"split", "0", "0"},  {"multiply", "0", "0"}, {"repair", "0", "0"}, {"multiply", "1", "0"},
-      {"repair", "1", "0"}, {"multiply", "0", "1"}, {"join", "1", "1"}};
+      {"repair", "1", "0"}, {"multiply", "0", "1"}, {"join", "1", "1"},   {"halves", "1", "0"}};
   for (const auto& [pass, finishes, in_parts] : passes) {
     const std::string log =
         build({sk::Language::cuda, sk::kernel_files().at("matmul/hopper/" + pass + ".cu")},
               {.flags = {"--ptxas-options=-v"},
                .macros = {{"RUN_STEPS", "4"},
                           {"IN_PARTS", in_parts},
+                          {"BFLOAT16", "1"},
+                          {"A_TURNED", "0"},
+                          {"B_TURNED", "1"},
+                          {"STORED", "BFloat16"},
+                          {"BIAS", "Float16"},
                           {"FINISHES", finishes},
                           {"ACCUMULATES", finishes},
                           {"BIASED", finishes},

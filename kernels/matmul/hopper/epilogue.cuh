@@ -19,12 +19,13 @@ struct Addends {
 };
 
 // The caller's C and bias.
-struct Output {
+template <typename Stored, typename Bias>
+struct OutputOf {
   // The part of C below and to the right of a corner, as far as a patch reaches. Every result of
   // every kernel is stored through one.
   class Window {
    public:
-    __device__ Window(const Output& c, Index top, Index left)
+    __device__ Window(const OutputOf& c, Index top, Index left)
         : corner_(c.data + top * c.row_stride + left),
           bias_(c.bias + c.terms.bias_offset + top * c.terms.bias_row_stride +
                 left * c.terms.bias_column_stride),
@@ -35,8 +36,8 @@ struct Output {
 
     __device__ Addends fetch(int down, int right) const {
       const Index bias_index = down * terms_.bias_row_stride + right * terms_.bias_column_stride;
-      return {ACCUMULATES && holds(down, right) ? corner_[down * row_stride_ + right] : 0.0f,
-              BIASED && holds(down, right) ? bias_[bias_index] : 0.0f};
+      return {ACCUMULATES && holds(down, right) ? float{corner_[down * row_stride_ + right]} : 0.0f,
+              BIASED && holds(down, right) ? float{bias_[bias_index]} : 0.0f};
     }
     __device__ void store(int down, int right, float sum, Addends addends = {}) const {
       const float result = epilogue(sum, addends.old, addends.bias, terms_.alpha, terms_.beta);
@@ -46,25 +47,40 @@ struct Output {
       return isnan(holds(down, right) ? corner_[down * row_stride_ + right] : 0.0f);
     }
 
+    // Whether it holds this place, and all rows have the same bias.
+    __device__ bool is_regular_to(int down, int right) const {
+      return holds(down, right) && terms_.bias_row_stride == 0;
+    }
+    // For use no further than such a place. The compiler then drops most of the work on addresses.
+    __device__ Window as_regular() const {
+      Window regular = *this;
+      regular.rows_ = patch_rows;
+      regular.columns_ = patch_columns;
+      regular.terms_.bias_row_stride = 0;
+      return regular;
+    }
+
    private:
     __device__ bool holds(int down, int right) const { return down < rows_ && right < columns_; }
 
-    float* corner_;
-    const float* bias_;
+    Stored* corner_;
+    const Bias* bias_;
     Terms terms_;
     Index row_stride_;
     int rows_;
     int columns_;
   };
 
-  float* data;
+  Stored* data;
   Index rows;
   Index columns;
   Index row_stride;
-  const float* bias;
+  const Bias* bias;
   Terms terms;
 
   __device__ Window window(Index top, Index left) const { return {*this, top, left}; }
 };
+
+using Output = OutputOf<float, float>;
 
 }  // namespace stoker::hopper

@@ -1,6 +1,7 @@
-// The workspace and launch shapes of the Hopper float32 matmul, shared by its kernels and the host.
+// The workspace and launch shapes of the Hopper matmuls, shared by their kernels and the host.
 //
-// A "line" is a row of A or a column of B, so both operands are lines of K values. The workspace:
+// A "line" is a row of A or a column of B, so both operands are lines of K values. Only float32
+// has a workspace:
 //   slices    For each panel of 128 lines (A's, then B's) and each block of 64 of K, a plane of
 //             high float16 pieces and a plane of low ones. A slice is stored exactly as wgmma reads
 //             it (K-major, 128-byte swizzle), so a linear bulk copy loads it, with no tensor map.
@@ -47,6 +48,14 @@ constexpr int warp_rows = 16;
 constexpr int pair_blocks = 2;
 constexpr int ring_slots = 7;
 constexpr int multiply_shared_bytes = ring_slots * (slice_bytes + 16);
+
+// halves: a block for each tile of 128 x 128, and two blocks on an SM. A slot of its ring holds
+// four square boxes, two of A and then two of B.
+constexpr int halves_threads = 288;
+constexpr int halves_slots = 3;
+constexpr int halves_shared_bytes = halves_slots * (slice_bytes + 16);
+constexpr int box_side = block_depth;
+constexpr int box_bytes = plane_bytes / 2;
 
 // join: a thread for every four sums of a quarter of a patch.
 constexpr int quarter_fours = warp_rows * panel_lines / 4;

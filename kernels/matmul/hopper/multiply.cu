@@ -16,6 +16,8 @@
 
 namespace stoker::hopper {
 
+using Ring = RingOf<ring_slots, pair_blocks>;
+
 constexpr int run_bytes = RUN_STEPS * step_bytes;
 constexpr int group_threads = 128;
 

@@ -128,6 +128,21 @@ __device__ inline void bulk_copy_to_pair(unsigned to, const void* from, int byte
       : "memory");
 }
 
+// A CUtensorMap.
+struct alignas(64) TensorMap {
+  unsigned long long words[16];
+};
+
+// Copies the box that starts at (inner, outer). What lies outside the tensor becomes zero.
+__device__ inline void copy_box(unsigned to, const TensorMap& map, int inner, int outer,
+                                unsigned barrier) {
+  asm volatile(
+      "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
+      " [%0], [%1, {%2, %3}], [%4];" ::"r"(to),
+      "l"(&map), "r"(inner), "r"(outer), "r"(barrier)
+      : "memory");
+}
+
 // Orders this thread's use of shared memory before later bulk copies into it.
 __device__ inline void fence_before_bulk_copies() {
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
@@ -146,6 +161,24 @@ template <int groups_left>
 __device__ inline void await_copies() {
   asm volatile("cp.async.wait_group %0;" ::"n"(groups_left) : "memory");
 }
+
+// Numbers as memory holds them, to and from float.
+
+struct Float16 {
+  __device__ Float16(float value) { asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value)); }
+  __device__ operator float() const {
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+    return value;
+  }
+  unsigned short bits;
+};
+
+struct BFloat16 {
+  __device__ BFloat16(float value) { asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value)); }
+  __device__ operator float() const { return __uint_as_float(unsigned{bits} << 16); }
+  unsigned short bits;
+};
 
 // Pairs of float16.
 

@@ -3,21 +3,17 @@
 
 #include "matmul/hopper/epilogue.cuh"
 #include "matmul/hopper/guard.cuh"
-#include "matmul/hopper/wgmma.cuh"
+#include "matmul/hopper/row_scratch.cuh"
 
 namespace stoker::hopper {
 
 // Stores a warp's 16 x 128 results, which begin at (top, left), and returns how many were rejected.
-// They pass through `scratch` eight rows at a time, so that each store is 32 neighbours in C
-// whatever its alignment. Unless it `stores`, it only counts.
+// Unless it `stores`, it only counts.
 template <bool stores>
 __device__ int guard_results(const Sums& sums, float* scratch, const Output& c, Index top,
                              Index left, const Line* a_lines, const Line* b_lines) {
   const int lane = threadIdx.x % 32;
-  // Column 32 * run + i of a row. Reordering each run avoids bank conflicts both ways.
-  const auto place = [&](int row, int run, int i) {
-    return scratch + (i ^ row % 4 * 8) + row * patch_columns + run * 32;
-  };
+  const RowScratch rows(scratch);
   const Line own_row = a_lines[top + lane % warp_rows];
   Line columns[4];
 #pragma unroll
@@ -27,13 +23,7 @@ __device__ int guard_results(const Sums& sums, float* scratch, const Output& c, 
   float rejected = 0;  // The float pipe counts in half the instructions.
 #pragma unroll
   for (int half = 0; half < 2; ++half) {
-    __syncwarp();
-#pragma unroll
-    for (int j = 0; j < 16; ++j) {
-      *reinterpret_cast<float2*>(place(lane / 4, j / 4, j % 4 * 8 + lane % 4 * 2)) = {
-          sums[4 * j + 2 * half], sums[4 * j + 2 * half + 1]};
-    }
-    __syncwarp();
+    rows.fill(sums, half);
 #pragma unroll 1
     for (int first = 0; first < 8; first += 4) {
       Addends addends[4][4];
@@ -48,7 +38,7 @@ __device__ int guard_results(const Sums& sums, float* scratch, const Output& c, 
                           __shfl_sync(~0u, own_row.floor, down)};
 #pragma unroll
         for (int j = 0; j < 4; ++j) {
-          const float sum = guarded_result(*place(first + i, j, lane), row, columns[j], rejected);
+          const float sum = guarded_result(rows.read(first + i, j), row, columns[j], rejected);
           if (stores) window.store(down, 32 * j, sum, addends[i][j]);
         }
       }

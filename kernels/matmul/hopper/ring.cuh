@@ -1,6 +1,6 @@
 // The ring of slices in shared memory between a block's loader and its math warps.
 //
-// The two blocks of a pair walk their rings in step. Each loads half of every slice of B into both,
+// Two blocks of a pair walk their rings in step. Each loads half of every slice of B into both,
 // so a slot is free only when the math warps of both blocks have released it.
 #pragma once
 
@@ -12,16 +12,17 @@ namespace stoker::hopper {
 constexpr int math_warps = 8;
 
 // One thread's position in the ring.
-class Ring {
+template <int slots, int blocks>
+class RingOf {
  public:
   // `memory` is aligned to the 1024 bytes over which the swizzle repeats.
-  __device__ explicit Ring(unsigned memory) : memory_(memory) {}
+  __device__ explicit RingOf(unsigned memory) : memory_(memory) {}
 
   // By one thread, and before a cluster barrier.
   __device__ void initialise() const {
-    for (int slot = 0; slot < ring_slots; ++slot) {
+    for (int slot = 0; slot < slots; ++slot) {
       barrier_init(filled(slot), 1);
-      barrier_init(freed(slot), pair_blocks * math_warps);
+      barrier_init(freed(slot), blocks * math_warps);
     }
     publish_barriers();
   }
@@ -29,14 +30,21 @@ class Ring {
   __device__ unsigned address(int slot) const { return memory_ + slot * slice_bytes; }
 
   __device__ void load_own(const unsigned char* slice) {
-    const int slot = claim(slice_bytes);
-    bulk_copy(address(slot), slice, slice_bytes, filled(slot));
+    load([&](unsigned to, unsigned barrier) { bulk_copy(to, slice, slice_bytes, barrier); });
   }
 
   __device__ void load_shared(const unsigned char* slice) {
+    load([&](unsigned to, unsigned barrier) {
+      const int plane = cluster_rank() * plane_bytes;
+      bulk_copy_to_pair(to + plane, slice + plane, plane_bytes, barrier);
+    });
+  }
+
+  // `copy(to, barrier)` starts copies that fill the slot.
+  template <typename Copy>
+  __device__ void load(Copy copy) {
     const int slot = claim(slice_bytes);
-    const int plane = cluster_rank() * plane_bytes;
-    bulk_copy_to_pair(address(slot) + plane, slice + plane, plane_bytes, filled(slot));
+    copy(address(slot), filled(slot));
   }
 
   // Hands the math warps an empty slot to work in.
@@ -44,7 +52,7 @@ class Ring {
 
   // By the loader at the end: a block must not exit while the other can still signal it.
   __device__ void drain() {
-    for (int i = 0; i < ring_slots; ++i, advance()) barrier_wait(freed(slot_), lap_ ^ 1);
+    for (int i = 0; i < slots; ++i, advance()) barrier_wait(freed(slot_), lap_ ^ 1);
   }
 
   // Waits for the next slice and returns its slot.
@@ -56,11 +64,11 @@ class Ring {
   // By every math warp, once it has finished reading the slot.
   __device__ void release(int slot) const {
     const int lane = threadIdx.x % 32;
-    if (lane < pair_blocks) barrier_arrive_in_block(lane, freed(slot));
+    if (lane < blocks) barrier_arrive_in_block(lane, freed(slot));
   }
 
  private:
-  __device__ unsigned filled(int slot) const { return address(ring_slots) + slot * 16; }
+  __device__ unsigned filled(int slot) const { return address(slots) + slot * 16; }
   __device__ unsigned freed(int slot) const { return filled(slot) + 8; }
 
   __device__ int claim(int bytes) {
@@ -71,7 +79,7 @@ class Ring {
 
   __device__ int advance() {
     const int slot = slot_;
-    if (++slot_ == ring_slots) {
+    if (++slot_ == slots) {
       slot_ = 0;
       lap_ ^= 1;
     }

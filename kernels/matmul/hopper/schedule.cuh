@@ -1,6 +1,7 @@
 // Deals the tiles of C to the pairs of blocks in a persistent grid.
 #pragma once
 
+#include "matmul/hopper/bands.cuh"
 #include "matmul/hopper/layout.hpp"
 #include "matmul/hopper/ptx.cuh"
 
@@ -52,7 +53,7 @@ class Schedule {
       int b_panel = b_panels - 1;
       if (i < halves_end) {
         const unsigned half = i < wide ? 2 * i : wide + i;
-        const uint2 cell = locate(half / 2);
+        const uint2 cell = locate_in_bands(half / 2, rows(), columns());
         row = cell.y;
         b_panel = 2 * cell.x + half % 2;
       }
@@ -69,18 +70,6 @@ class Schedule {
   // C is a grid of cells, each two panels by two.
   __device__ unsigned rows() const { return ceil_div(a_panels, pair_blocks); }
   __device__ unsigned columns() const { return b_panels / 2; }
-
-  // Goes down a band of rows before moving right, so that tiles in flight share panels in L2.
-  // Every other band runs right to left, and so starts with the panels that are still there.
-  __device__ uint2 locate(unsigned cell) const {
-    constexpr unsigned band_rows = 8;
-    const unsigned band = cell / (band_rows * columns());
-    const unsigned top = band * band_rows;
-    const unsigned height = min(band_rows, rows() - top);
-    const unsigned in_band = cell - top * columns();
-    const unsigned column = in_band / height;
-    return {band % 2 == 0 ? column : columns() - 1 - column, top + in_band % height};
-  }
 };
 
 }  // namespace stoker::hopper

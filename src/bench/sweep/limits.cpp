@@ -119,7 +119,7 @@ void LimitMeter::measure_tensor_cores(Timer& timer, Results& results) {
   if (!tensor_cores_) return;
   const Array a = normal(device_, {side, side}, 1, DType::float16);
   const Array c = empty(device_, {side, side}, DType::float16);
-  tensor_cores_ = has_item("hopper vendor", matmul_path(a, a));
+  tensor_cores_ = has_item("hopper_halves vendor", matmul_path(a, a));
   if (!tensor_cores_) return;
   raise_limit(results, tensor_limit, "GFLOP/s", 2.0 * side * side * side,
               timer.measure([&] { matmul(a, a, {.out = c}); }).device.median);

@@ -5,9 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "matmul/hopper/layout.hpp"
-#include "ops/kernels.hpp"
-#include "ops/matmul/problem.hpp"
+#include "ops/matmul/hopper.hpp"
 #include "ops/memo.hpp"
 #include "support/numbers.hpp"
 #include "support/process.hpp"
@@ -64,8 +62,6 @@ struct SplitPlan {
   std::size_t panels;
   std::size_t blocks;
 };
-
-double real(std::size_t count) { return static_cast<double>(count); }
 
 /// A problem in the units of layout.hpp. Its estimates are in microseconds, fitted on an H100.
 struct HopperPlan {
@@ -144,12 +140,6 @@ double float32_arithmetic_us(const MatmulProblem& p, const HopperPlan& plan) {
   return start / real(p.batch) +
          (0.75 + 0.25 * idle) * real(plan.patches * hopper::patch_rows * hopper::patch_columns) *
              real(p.k) / (products_per_us_per_sm * real(plan.sms));
-}
-
-bool is_hopper(const Device& device) {
-  const DeviceProperties& properties = device.properties();
-  return properties.architecture == "sm_90" && properties.compute_units >= hopper::pair_blocks &&
-         device.accepts(Language::cuda);
 }
 
 bool suits_hopper(const MatmulProblem& p) {
@@ -253,9 +243,7 @@ void run_hopper(const MatmulProblem& p) {
   const auto m = static_cast<std::int64_t>(p.m);
   const auto n = static_cast<std::int64_t>(p.n);
   const auto k = static_cast<std::int64_t>(p.k);
-  const hopper::Terms terms{bias.offset, bias.row_stride, bias.column_stride,
-                            static_cast<float>(to_double(p.finish.alpha)),
-                            static_cast<float>(to_double(p.finish.beta))};
+  const hopper::Terms terms = hopper_terms(p.finish);
   queue.launch(multiply,
                {.grid = {plan.pairs() * hopper::pair_blocks},
                 .block = {hopper::multiply_threads},

@@ -12,8 +12,9 @@ namespace {
 using Paths = std::span<const MatmulPath* const>;
 
 /// The last suits every problem.
-constexpr std::array matmul_paths{&hopper_path,     &vendor_path, &cpu_vector_path,
-                                  &cpu_packed_path, &tiled_path,  &dot_path};
+constexpr std::array matmul_paths{&hopper_path,     &hopper_halves_path, &vendor_path,
+                                  &cpu_vector_path, &cpu_packed_path,    &tiled_path,
+                                  &dot_path};
 
 Paths from_first_suited(Paths paths, const MatmulProblem& problem) {
   return {std::ranges::find_if(paths, [&](auto* path) { return path->suits(problem); }),

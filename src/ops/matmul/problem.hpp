@@ -104,11 +104,12 @@ struct MatmulPath {
   /// Without it, run() is called for each product of a batch.
   bool runs_batches = true;
   /// Queues the making of the path's own form of a contiguous matrix, or returns null if it has
-  /// none. At most one path has a form for a device and type, so no other sees it.
+  /// none. At most one path makes a form for a device and type.
   Buffer (*prepare)(const Queue& queue, const Array& matrix, Side side) = nullptr;
 };
 
 extern const MatmulPath hopper_path;
+extern const MatmulPath hopper_halves_path;
 extern const MatmulPath vendor_path;
 extern const MatmulPath cpu_vector_path;
 extern const MatmulPath cpu_packed_path;

@@ -4,7 +4,7 @@
 #include <array>
 #include <climits>
 
-#include "ops/matmul/problem.hpp"
+#include "ops/matmul/padding.hpp"
 #include "ops/shapes.hpp"
 #include "runtime/launches/vendor_blas.hpp"
 #include "stoker/ops.hpp"
@@ -13,8 +13,6 @@
 namespace stoker::ops {
 namespace {
 
-/// Tensor cores run 16-bit floats at full speed only on lines of whole 16 bytes.
-constexpr std::size_t aligned_halves = 8;
 /// With a shorter side, padding the operands costs more than it gains.
 constexpr std::size_t least_padded_side = 256;
 
@@ -48,13 +46,6 @@ void call_vendor(const MatmulProblem& p) {
   runtime::gemm(p.queue, *as_gemm(p), p.a.buffer, p.b.buffer, p.c.buffer);
 }
 
-bool has_aligned_lines(const Matrix& matrix, std::size_t rows, std::size_t columns) {
-  const std::optional<Storage> storage = storage_of(matrix, rows, columns);
-  const std::size_t first = position_of(matrix.buffer) / size_of(matrix.dtype) + matrix.offset;
-  return storage &&
-         (first | storage->stride | (storage->transposed ? rows : columns)) % aligned_halves == 0;
-}
-
 bool gains_by_padding(const MatmulProblem& p) {
   constexpr double least_work = 0x1p31;
   return is_half(p.a.dtype) && p.batch == 1 && std::min({p.m, p.n, p.k}) >= least_padded_side &&
@@ -63,41 +54,9 @@ bool gains_by_padding(const MatmulProblem& p) {
            has_aligned_lines(p.c, p.m, p.n));
 }
 
-Shape padded_shape(const Shape& shape) {
-  return {round_up(shape[0], aligned_halves), round_up(shape[1], aligned_halves)};
-}
-
-bool needs_padding(const Array& x) {
-  return padded_shape(x.shape()) != x.shape() ||
-         !has_aligned_lines(matrix_of(x), x.shape()[0], x.shape()[1]);
-}
-
-/// Both have dense rows. What `from` does not reach becomes 0.
-void copy_corner(const Queue& queue, const Array& to, const Array& from) {
-  constexpr std::size_t group = 64;
-  constexpr std::size_t turns = 16;
-  const auto rectangle = [](const Array& x) -> std::array<std::size_t, 4> {
-    return {start_index(x.buffer(), x.dtype()) + x.offset(),
-            static_cast<std::size_t>(x.strides()[0]), x.shape()[0], x.shape()[1]};
-  };
-  queue.launch(builtin_kernel(queue.device(), "matmul/pad.cl", "matmul_pad", to.dtype(),
-                              {{"GROUP", group}, {"TURNS", turns}}),
-               {.grid = {to.shape()[0] * divide_up(to.shape()[1], group * turns)}},
-               std::array<Argument, 4>{rectangle(to), pointer_to(to.buffer()), rectangle(from),
-                                       pointer_to(from.buffer())});
-}
-
-/// A copy with zeros below it and to its right, which is stored in the same order.
-Array padded_copy(const Queue& queue, const Array& x) {
-  if (x.strides()[1] != 1) return padded_copy(queue, x.transpose()).transpose();
-  Array padded = empty(queue, padded_shape(x.shape()), x.dtype());
-  copy_corner(queue, padded, x);
-  return padded;
-}
-
 void call_vendor_padded(const MatmulProblem& p) {
   const auto operand = [&](const Array& x, const Buffer& prepared) {
-    if (prepared) return Array(prepared, x.dtype(), padded_shape(x.shape()));
+    if (prepared) return padded_form(x, prepared);
     return needs_padding(x) ? padded_copy(p.queue, x) : x;
   };
   const Array a = operand(p.a.as_array(p.m, p.k), p.prepared_a);
@@ -120,13 +79,6 @@ void call_vendor_padded(const MatmulProblem& p) {
   if (direct) return;
   p.queue.barrier();
   copy_corner(p.queue, out, c);
-}
-
-Buffer prepare_vendor(const Queue& queue, const Array& matrix, Side /*side*/) {
-  const bool pads = is_half(matrix.dtype()) &&
-                    std::ranges::min(matrix.shape()) >= least_padded_side &&
-                    needs_padding(matrix) && runtime::has_gemm(queue.device());
-  return pads ? padded_copy(queue, matrix).buffer() : Buffer{};
 }
 
 /// Tensor cores gain more than it costs to copy an operand that has no dense axis.
@@ -177,6 +129,6 @@ void run_vendor(const MatmulProblem& p) {
 
 }  // namespace
 
-constinit const MatmulPath vendor_path{"vendor", suits_vendor, run_vendor, true, prepare_vendor};
+constinit const MatmulPath vendor_path{"vendor", suits_vendor, run_vendor, true, prepare_padded};
 
 }  // namespace stoker::ops
