@@ -1,6 +1,7 @@
 #include "reliability/workload.hpp"
 
 #include <array>
+#include <atomic>
 #include <future>
 
 namespace {
@@ -133,6 +134,9 @@ void Workload::lists() const {
 }
 
 void Workload::arrays() const {
+  // No recent run has had these values, so what was left in reused memory cannot pass for them.
+  static std::atomic<unsigned> runs{0};
+  const auto shift = static_cast<float>(++runs % 1000);
   using Floats = std::vector<float>;
   sk::Array x;
   sk::Array indices;
@@ -141,7 +145,7 @@ void Workload::arrays() const {
   sk::Array total;
   attempt_([&] { x = sk::asarray(device_, Floats{0, 1, 2, 3}, {2, 2}); });
   attempt_([&] { indices = sk::asarray(device_, Ints{1}); });
-  attempt_([&] { x = x + 1; });
+  attempt_([&] { x = x + shift; });
   attempt_([&] { product = sk::matmul(x, x); });
   attempt_([&] { row = sk::take(product, indices, {.axis = 0}); });
   attempt_([&] { total = sk::sum(row); });
@@ -149,7 +153,8 @@ void Workload::arrays() const {
     const auto shown = [](const sk::Array& array) {
       return testing::PrintToString(array.to_vector<float>());
     };
-    EXPECT_EQ(total.to_vector<float>(), Floats{15 + 22})
+    const float expected = (shift + 2) * (2 * shift + 1) + (shift + 3) * (2 * shift + 5);
+    EXPECT_EQ(total.to_vector<float>(), Floats{expected})
         << "from " << shown(x) << ", " << shown(product) << " and " << shown(row);
   });
 }

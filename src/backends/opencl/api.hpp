@@ -27,7 +27,6 @@ namespace stoker::opencl {
   X(clCreateProgramWithSource)                \
   X(clCreateSubBuffer)                        \
   X(clCreateSubDevices)                       \
-  X(clCreateUserEvent)                        \
   X(clEnqueueBarrierWithWaitList)             \
   X(clEnqueueCopyBuffer)                      \
   X(clEnqueueFillBuffer)                      \
@@ -66,7 +65,6 @@ namespace stoker::opencl {
   X(clRetainMemObject)                        \
   X(clSetEventCallback)                       \
   X(clSetKernelArg)                           \
-  X(clSetUserEventStatus)                     \
   X(clWaitForEvents)
 
 // Null with an old loader.

@@ -1,11 +1,8 @@
 #include "backends/opencl/queue.hpp"
 
-#include <cstring>
-#include <functional>
-#include <future>
-#include <mutex>
-#include <tuple>
+#include <array>
 
+#include "backends/opencl/event.hpp"
 #include "backends/opencl/kernel.hpp"
 #include "backends/opencl/memory.hpp"
 #include "support/error.hpp"
@@ -16,102 +13,6 @@ namespace {
 
 using backend::Operand;
 using Operands = std::span<const Operand>;
-
-// Runs `task` on a thread of the driver's, where it must not block.
-void on_completion(cl_event event, std::function<void()> task) {
-  using Task = std::function<void()>;
-  auto owned = std::make_unique<Task>(std::move(task));
-  const auto run = [](cl_event, cl_int, void* data) {
-    (*std::unique_ptr<Task>(static_cast<Task*>(data)))();
-  };
-  check(api().clSetEventCallback(event, CL_COMPLETE, run, owned.get()), "watching an event");
-  std::ignore = owned.release();
-}
-
-class Event final : public backend::Event {
- public:
-  Event(const Context& context, EventHandle event) : context_(context), event_(std::move(event)) {}
-
-  cl_event handle() const { return event_.get(); }
-
-  bool done() override {
-    cl_int state = CL_QUEUED;
-    context_.check_work(api().clGetEventInfo(handle(), CL_EVENT_COMMAND_EXECUTION_STATUS,
-                                             sizeof state, &state, nullptr));
-    // The work has ended, so this is not the passing lack of memory that a query may meet.
-    if (state == CL_OUT_OF_HOST_MEMORY) state = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-    if (state < 0) context_.check_work(state);
-    // Only a wait is a synchronisation point, after which the host sees what the work wrote.
-    if (state == CL_COMPLETE) wait();
-    return state == CL_COMPLETE;
-  }
-
-  void wait() override {
-    cl_event event = handle();
-    context_.check_work(api().clWaitForEvents(1, &event));
-  }
-
-  // Spinning would take a core from a CPU's kernels.
-  bool wait_at_most(std::chrono::nanoseconds timeout) override {
-    if (context_.properties.type != DeviceType::cpu) return backend::Event::wait_at_most(timeout);
-    if (done()) return true;
-    if (ending().wait_for(timeout) != std::future_status::ready) return done();
-    wait();
-    return true;
-  }
-
-  std::chrono::nanoseconds timestamp() override {
-    cl_ulong end = 0;
-    check(api().clGetEventProfilingInfo(handle(), CL_PROFILING_COMMAND_END, sizeof end, &end,
-                                        nullptr),
-          "timestamp (an adopted queue needs CL_QUEUE_PROFILING_ENABLE)");
-    return std::chrono::nanoseconds(end);
-  }
-
- private:
-  std::shared_future<void> ending() {
-    const std::lock_guard lock(mutex_);
-    if (!ending_.valid()) {
-      const auto ended = std::make_shared<std::promise<void>>();
-      std::shared_future<void> future = ended->get_future();
-      on_completion(handle(), [ended] { ended->set_value(); });
-      ending_ = std::move(future);
-    }
-    return ending_;
-  }
-
-  const Context& context_;
-  EventHandle event_;
-  std::mutex mutex_;
-  std::shared_future<void> ending_;
-};
-
-struct PendingTicks {
-  // The queue waits for this, and has no other way to hear of a failure.
-  void fetch() const {
-    cl_int outcome = CL_OUT_OF_RESOURCES;
-    ignoring_errors([&] {
-      backend::insist([&] { write(); });
-      outcome = CL_COMPLETE;
-    });
-    ignoring_errors([&] {
-      backend::insist([&] { check(api().clSetUserEventStatus(fetched.get(), outcome), "event"); });
-    });
-  }
-
-  void write() const {
-    const auto info = api().clGetEventProfilingInfo;
-    const auto start = query<cl_ulong>(info, kernel.get(), CL_PROFILING_COMMAND_START);
-    const auto end = query<cl_ulong>(info, kernel.get(), CL_PROFILING_COMMAND_END);
-    const backend::KernelTicks ticks{start, end, start, end};
-    std::memcpy(mapped, &ticks, sizeof ticks);
-  }
-
-  MemoryHandle staging;
-  EventHandle kernel;
-  EventHandle fetched;
-  void* mapped = nullptr;
-};
 
 class Queue final : public backend::Queue {
  public:
@@ -137,7 +38,7 @@ class Queue final : public backend::Queue {
   }
 
   std::shared_ptr<backend::Event> record(bool /*timed*/) override {
-    auto event = std::make_shared<Event>(context_, marker());
+    auto event = std::make_shared<Event>(context_, queue_, marker());
     flush();
     return event;
   }
@@ -156,29 +57,21 @@ class Queue final : public backend::Queue {
     if (launch.timestamps && !profiling_) {
       fail(ErrorCode::unsupported, "timestamps: the adopted queue lacks CL_QUEUE_PROFILING_ENABLE");
     }
-    EventHandle event =
+    const EventHandle event =
         static_cast<Kernel*>(launch.kernel)->enqueue(queue_.get(), launch, operands);
-    if (event) write_ticks(std::move(event), operands.back());
+    if (event) write_ticks(event.get(), operands.back());
   }
 
-  // Only the host can read an event's times, so the queue pauses while a callback fetches them.
-  void write_ticks(EventHandle kernel, const Operand& record) {
-    const Api& cl = api();
-    const auto ticks = std::make_shared<PendingTicks>();
-    ticks->staging.reset(create("timestamps", cl.clCreateBuffer, context_.context,
-                                CL_MEM_ALLOC_HOST_PTR, record.size, nullptr));
-    cl_mem staging = ticks->staging.get();
-    ticks->kernel = std::move(kernel);
-    ticks->fetched.reset(create("timestamps", cl.clCreateUserEvent, context_.context));
-    ticks->mapped = create("timestamps", cl.clEnqueueMapBuffer, queue_.get(), staging, CL_FALSE,
-                           CL_MAP_WRITE, 0, record.size, 0, nullptr, nullptr);
-    on_completion(marker().get(), [ticks] { ticks->fetch(); });
-    cl_event fetched = ticks->fetched.get();
-    check(cl.clEnqueueUnmapMemObject(queue_.get(), staging, ticks->mapped, 1, &fetched, nullptr),
-          "timestamps");
-    const auto source = wrap_memory(context_, {.handle = staging}, record.size);
-    check(enqueue_copy(record, {.kind = Operand::Kind::memory, .memory = source.get()}),
-          "timestamps");
+  // Only the host can read an event's times. The queue could pause behind a user event instead, but
+  // until that is set, no thread may release any object of OpenCL's.
+  void write_ticks(cl_event kernel, const Operand& record) {
+    context_.check_work(api().clWaitForEvents(1, &kernel));
+    const auto time = [&](cl_profiling_info name) {
+      return query<cl_ulong>(api().clGetEventProfilingInfo, kernel, name);
+    };
+    // The global and the context counts are the same.
+    const std::array times{time(CL_PROFILING_COMMAND_START), time(CL_PROFILING_COMMAND_END)};
+    fill(record, times.data(), sizeof times);
   }
 
   EventHandle marker() {
@@ -228,12 +121,16 @@ class Queue final : public backend::Queue {
     while (pattern.size() < longest_pattern && (start | to.size) % (2 * pattern.size()) == 0) {
       pattern += pattern;
     }
+    fill(to, pattern.data(), pattern.size());
+  }
+
+  void fill(const Operand& to, const void* pattern, std::size_t size) {
+    void* address = pointer_of(to);
     check(address != nullptr
-              ? api().clEnqueueSVMMemFill(queue_.get(), address, pattern.data(), pattern.size(),
-                                          to.size, 0, nullptr, nullptr)
-              : api().clEnqueueFillBuffer(queue_.get(), buffer_for_command(*to.memory),
-                                          pattern.data(), pattern.size(), to.offset, to.size, 0,
-                                          nullptr, nullptr),
+              ? api().clEnqueueSVMMemFill(queue_.get(), address, pattern, size, to.size, 0, nullptr,
+                                          nullptr)
+              : api().clEnqueueFillBuffer(queue_.get(), buffer_for_command(*to.memory), pattern,
+                                          size, to.offset, to.size, 0, nullptr, nullptr),
           "fill");
   }
 
@@ -255,7 +152,7 @@ class Queue final : public backend::Queue {
   }
 
   const Context& context_;
-  QueueHandle queue_;
+  SharedQueue queue_;
   bool profiling_;
 };
 
