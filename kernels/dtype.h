@@ -73,7 +73,6 @@
 #define TO_BOOL(mask) BOOL_LANES(WIDTH, mask)
 #define DECODE_ONE(type, value) DECODE_LANES(1, type, value)
 #define ENCODE_ONE(type, value) ENCODE_LANES(1, type, value)
-#define ROUND_ONE(type, value) DECODE_ONE(type, ENCODE_ONE(type, value))
 #define CAST_ONE(from, to, value) CAST_LANES(1, from, to, value)
 
 #include "conversions.h"

@@ -4,7 +4,8 @@
 #include <array>
 #include <charconv>
 
-#include "ops/rows.hpp"
+#include "ops/types.hpp"
+#include "ops/usage.hpp"
 #include "stoker/operation.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -23,12 +24,13 @@ struct AttributeText {
     bad_input("{}: '{}' is not {}", name, text, form.empty() ? "true or false" : form);
   }
 
-  /// The enum whose values have these names, in order.
+  /// The enum whose values are named in order in `names`, with `|` between them.
   template <class Enum>
-  Enum choose(std::initializer_list<std::string_view> names) const {
-    const auto* const found = std::ranges::find(names, text);
-    if (found == names.end()) refuse();
-    return static_cast<Enum>(found - names.begin());
+  Enum choose(std::string_view names) const {
+    if (!has_item(names, text, '|') || text.find('|') != std::string_view::npos) refuse();
+    const std::string_view before =
+        names.substr(0, fmt::format("|{}|", names).find(fmt::format("|{}|", text)));
+    return static_cast<Enum>(std::ranges::count(before, '|'));
   }
 
   template <class T>
@@ -43,9 +45,11 @@ struct AttributeText {
   void read(T& value) const {
     value = number<T>(text);
   }
-  void read(bool& value) const { value = choose<bool>({"false", "true"}); }
-  void read(Activation& value) const {
-    value = choose<Activation>({"none", "relu", "gelu", "sigmoid", "tanh"});
+  void read(bool& value) const { value = choose<bool>("false|true"); }
+  template <class Enum>
+    requires std::is_enum_v<Enum>
+  void read(Enum& value) const {
+    value = choose<Enum>(attribute(name).form);
   }
   /// Digits alone are an integer.
   void read(Scalar& value) const {
@@ -54,7 +58,6 @@ struct AttributeText {
   }
   void read(DType& value) const { value = parse_dtype(text); }
   void read(Array& value) const { value = find_array(text); }
-  void read(Precision& value) const { value = choose<Precision>({"standard", "strict", "tf32"}); }
 
   template <class T>
   void read(std::optional<T>& value) const {
@@ -78,11 +81,8 @@ struct AttributeText {
 template <auto member>
 bool differs_from_default(const Options& options) {
   if constexpr (std::is_same_v<decltype(options.*member), const Scalar&>) {
-    const auto number = [](const Scalar& scalar) {
-      return std::visit([](auto value) { return static_cast<double>(value); }, scalar.value());
-    };
-    static const double usual = number(Options{}.*member);
-    return number(options.*member) != usual;
+    static const double usual = ops::to_double(Options{}.*member);
+    return ops::to_double(options.*member) != usual;
   } else if constexpr (std::is_scalar_v<std::remove_reference_t<decltype(options.*member)>>) {
     static const auto usual = Options{}.*member;
     return options.*member != usual;

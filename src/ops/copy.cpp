@@ -4,14 +4,6 @@
 #include "stoker/ops.hpp"
 
 namespace stoker {
-namespace {
-
-Array retyped(const Array& array, DType dtype) {
-  return {array.buffer(), dtype, array.shape(), array.strides(), array.offset()};
-}
-
-}  // namespace
-
 Array copy(const Array& x, const Options& options) {
   const ops::Evaluator& identity = ops::Evaluator::identity();
   const std::array<Operand, 1> operands{x};
@@ -34,10 +26,9 @@ Array copy(const Array& x, const Options& options) {
     return to;
   }
   // Moving bits needs one kernel for each size, and works for types that the device lacks.
-  const DType bits = integer_dtype(size_of(x.dtype()), false);
-  Options as_bits = options;
-  as_bits.out = retyped(to, bits);
-  identity.evaluate(std::array{Operand(retyped(x, bits))}, as_bits);
+  Options of_bits = options;
+  of_bits.out = ops::as_bits(to);
+  identity.evaluate(std::array{Operand(ops::as_bits(x))}, of_bits);
   return to;
 }
 

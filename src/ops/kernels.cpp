@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ops/memo.hpp"
+#include "ops/types.hpp"
 #include "support/numbers.hpp"
 #include "support/process.hpp"
 
@@ -24,8 +25,13 @@ struct KernelKey {
 
 }  // namespace
 
-Module build_builtin(const Device& device, const std::string& file,
-                     std::map<std::string, std::string> macros, const std::string& program) {
+TextMacros with_macros(TextMacros text, std::span<const Macro> numbers) {
+  for (const auto& [name, value] : numbers) text.emplace(name, std::to_string(value));
+  return text;
+}
+
+Module build_builtin(const Device& device, const std::string& file, TextMacros macros,
+                     const std::string& program) {
   // The path has no folder, so nothing on disk can stand in for a header.
   const Source source{.language = file.ends_with(".cu") ? Language::cuda : Language::opencl_c,
                       .code = kernel_files().at(file),
@@ -39,10 +45,9 @@ const Kernel& builtin_kernel(const Device& device, std::string_view file, std::s
                              DType real, const std::vector<Macro>& macros) {
   return immortal<HashedMemo<KernelKey, Kernel>>().get(
       hash_of_macros(macros) + type_code(real), {device, real, name, macros}, [&] {
-        std::map<std::string, std::string> text{{"REAL", std::string(kernel_type(real))},
-                                                {"DTYPE", std::to_string(type_code(real))}};
-        for (const auto& [macro, value] : macros) text.emplace(macro, std::to_string(value));
-        return build_builtin(device, std::string(file), std::move(text)).kernel(name);
+        const TextMacros types{{"REAL", std::string(kernel_type(real))},
+                               {"DTYPE", std::to_string(type_code(real))}};
+        return build_builtin(device, std::string(file), with_macros(types, macros)).kernel(name);
       });
 }
 
@@ -63,6 +68,19 @@ std::size_t group_size(const Device& device, std::size_t wanted) {
   if (is_cpu(device)) return 1;
   const DeviceProperties& properties = device.properties();
   return std::bit_floor(std::min({wanted, properties.max_group_size, properties.max_block[0]}));
+}
+
+Launch items_launch(const Device& device, const Kernel& kernel, std::size_t items) {
+  const std::size_t group = std::min(group_size(device), kernel.properties().max_group_size);
+  return {.grid = {divide_up(items, group)}, .block = {group}};
+}
+
+std::size_t local_room(const Device& device) {
+  return std::min(device.properties().local_memory, 48 * kib);
+}
+
+Array as_bits(const Array& x) {
+  return {x.buffer(), bits_type(x.dtype()), x.shape(), x.strides(), x.offset()};
 }
 
 std::int64_t start_index(const Buffer& buffer, DType type) {

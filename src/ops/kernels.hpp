@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,13 +21,16 @@ const std::map<std::string, std::string>& kernel_files();
 
 namespace ops {
 
-/// Builds a file in kernels/, which may include the others by their paths there, and `program`
-/// as "program.h".
-Module build_builtin(const Device& device, const std::string& file,
-                     std::map<std::string, std::string> macros, const std::string& program = {});
-
 /// Its name is a literal.
 using Macro = std::pair<std::string_view, std::size_t>;
+using TextMacros = std::map<std::string, std::string>;
+
+TextMacros with_macros(TextMacros text, std::span<const Macro> numbers);
+
+/// Builds a file in kernels/, which may include the others by their paths there, and `program`
+/// as "program.h".
+Module build_builtin(const Device& device, const std::string& file, TextMacros macros,
+                     const std::string& program = {});
 
 /// Of the values alone, since one kernel always has the same names.
 inline std::size_t hash_of_macros(const std::vector<Macro>& macros) {
@@ -55,6 +59,12 @@ std::size_t vector_width(const Device& device, DType type);
 /// The size of a group whose items are independent: 1 on a CPU, and elsewhere a power of two.
 std::size_t group_size(const Device& device, std::size_t wanted = 256);
 
+/// At least this many work items, in groups that suit the device.
+Launch items_launch(const Device& device, const Kernel& kernel, std::size_t items);
+
+/// The local memory that a kernel may declare. CUDA has more, but only if a launch asks for it.
+std::size_t local_room(const Device& device);
+
 /// What a kernel gets for a buffer. A plain `cl_mem` cannot start at any byte, so there it is the
 /// whole allocation, and the kernel adds start_index().
 inline Buffer pointer_to(const Buffer& buffer) {
@@ -62,7 +72,20 @@ inline Buffer pointer_to(const Buffer& buffer) {
 }
 std::int64_t start_index(const Buffer& buffer, DType type);
 
+/// The index of an array's first element from its pointer_to().
+inline std::int64_t first_index(const Array& x) {
+  return start_index(x.buffer(), x.dtype()) + static_cast<std::int64_t>(x.offset());
+}
+
 using runtime::position_of;
+
+/// A number with the alignment, in elements, of an array's first element.
+inline std::size_t first_position(const Array& x) {
+  return position_of(x.buffer()) / size_of(x.dtype()) + x.offset();
+}
+
+/// The same memory as a view of bits_type(), for which one kernel serves all types of a size.
+Array as_bits(const Array& x);
 
 }  // namespace ops
 }  // namespace stoker

@@ -3,8 +3,6 @@
 #include <bit>
 #include <cstdint>
 #include <cstdlib>
-#include <functional>
-#include <numeric>
 
 #include "ops/kernels.hpp"
 #include "ops/shapes.hpp"
@@ -17,10 +15,6 @@ PerAxis<T> gather_axes(const PerAxis<T>& values, const Shape& axes) {
   PerAxis<T> result;
   for (const std::size_t axis : axes) result.push_back(values[axis]);
   return result;
-}
-
-std::size_t first_element(const Array& array) {
-  return position_of(array.buffer()) / size_of(array.dtype()) + array.offset();
 }
 
 /// Granlund and Montgomery's, for a divisor and dividends below 2^31.
@@ -80,13 +74,11 @@ void Layout::select(const Shape& axes) {
   for (Strides& strides : strides_) strides = gather_axes(strides, axes);
 }
 
-std::size_t Layout::rows() const {
-  return std::accumulate(shape_.begin(), shape_.end() - 1, std::size_t{1}, std::multiplies{});
-}
+std::size_t Layout::rows() const { return elements_in({shape_.begin(), shape_.end() - 1}); }
 
 bool Layout::is_aligned(std::size_t index, std::size_t width) const {
   // The width is a power of two, so one test covers all the numbers whose bits are merged here.
-  std::size_t starts = first_element(array(index));
+  std::size_t starts = first_position(array(index));
   for (std::size_t axis = 0; axis + 1 < rank(); ++axis) {
     if (shape_[axis] != 1) starts |= static_cast<std::size_t>(strides_[index][axis]);
   }
@@ -102,7 +94,7 @@ bool Layout::is_one_run(std::size_t index, std::size_t width) const {
   for (std::size_t axis = rank(); axis-- > 0; dense *= static_cast<std::ptrdiff_t>(shape_[axis])) {
     if (stride(index, axis) != dense) return false;
   }
-  return first_element(array(index)) % width == 0;
+  return first_position(array(index)) % width == 0;
 }
 
 bool Layout::is_narrow() const {
@@ -117,20 +109,12 @@ bool Layout::is_narrow() const {
 }
 
 Argument Layout::write_argument(bool narrow) const {
-  std::vector<std::int64_t> words;
-  words.reserve((array_count() + 1) * (rank() + 1));
-  words.push_back(static_cast<std::int64_t>(rows()));
-  for (const std::size_t size : shape_) {
-    words.push_back(static_cast<std::int64_t>(narrow ? multiplier_for(size) << 32 | size : size));
-  }
-  for (const Array* array : arrays_) {
-    const auto offset = static_cast<std::int64_t>(array->offset());
-    words.push_back(start_index(array->buffer(), array->dtype()) + offset);
-  }
-  for (const Strides& strides : strides_) {
-    for (const std::ptrdiff_t stride : strides) words.push_back(stride);
-  }
-  if (is_flat()) words.insert(words.end(), array_count(), 1);
+  const std::vector<std::int64_t> words = layout_words(
+      arrays_, array_count(), rank(), rows(),
+      [&](std::size_t axis) {
+        return narrow ? multiplier_for(shape_[axis]) << 32 | shape_[axis] : shape_[axis];
+      },
+      [&](std::size_t index, std::size_t axis) { return stride(index, axis); });
   return Argument::from_bytes(std::as_bytes(std::span{words}));
 }
 

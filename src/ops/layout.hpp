@@ -3,9 +3,29 @@
 #include <cstddef>
 #include <vector>
 
-#include "stoker/array.hpp"
+#include "ops/kernels.hpp"
 
 namespace stoker::ops {
+
+/// The `Layout` of kernels/layout.h, from `size(axis)` and `stride(array, axis)`. It has `count`
+/// arrays, and those past `arrays` start at 0.
+template <class Size, class Stride>
+std::vector<std::int64_t> layout_words(std::span<const Array* const> arrays, std::size_t count,
+                                       std::size_t rank, std::size_t rows, Size size,
+                                       Stride stride) {
+  std::vector<std::int64_t> words;
+  words.reserve((count + 1) * (rank + 1));
+  words.push_back(static_cast<std::int64_t>(rows));
+  for (std::size_t axis = 0; axis < rank; ++axis)
+    words.push_back(static_cast<std::int64_t>(size(axis)));
+  for (std::size_t index = 0; index < count; ++index) {
+    words.push_back(index < arrays.size() ? first_index(*arrays[index]) : 0);
+  }
+  for (std::size_t index = 0; index < count; ++index) {
+    for (std::size_t axis = 0; axis < rank; ++axis) words.push_back(stride(index, axis));
+  }
+  return words;
+}
 
 /// Where the elements of several arrays of one shape lie, as kernels/layout.h takes it. A row runs
 /// along the last axis. It refers to the arrays, which must outlive it.

@@ -8,26 +8,10 @@
 namespace stoker::ops {
 namespace {
 
-Array run_matmul(std::span<const Operand> operands, const Options& options) {
-  return matmul(array_operand("matmul", operands[0]), array_operand("matmul", operands[1]),
-                options);
-}
-
-Array run_transpose(std::span<const Operand> operands, const Options& options) {
-  return transpose(array_operand("transpose", operands[0]), options);
-}
-
-Array run_matrix_transpose(std::span<const Operand> operands, const Options& options) {
-  return matrix_transpose(array_operand("matrix_transpose", operands[0]), options);
-}
-
 constexpr std::array linalg_table{
-    Operation{.name = "matmul",
-              .arity = 2,
-              .attributes = "dtype precision alpha beta bias activation",
-              .run = run_matmul},
-    Operation{.name = "transpose", .arity = 1, .attributes = "axis", .run = run_transpose},
-    Operation{.name = "matrix_transpose", .arity = 1, .run = run_matrix_transpose},
+    STOKER_BINARY_ROW(matmul, "dtype precision alpha beta bias activation"),
+    STOKER_UNARY_ROW(transpose, "axis"),
+    STOKER_UNARY_ROW(matrix_transpose, ""),
 };
 
 }  // namespace

@@ -72,8 +72,7 @@ void write_sequence(const ops::Call& call, const Array& x, Sequence kind, const 
                                               {"SHARE", share},
                                               {"IS_ALIGNED", aligned}});
   const std::size_t parts = divide_up(x.size(), made_block) * (made_block / 4 / width);
-  const std::size_t group = std::min(ops::group_size(device), kernel.properties().max_group_size);
-  call.queue().launch(kernel, {.grid = {divide_up(parts, share * group)}, .block = {group}},
+  call.queue().launch(kernel, ops::items_launch(device, kernel, divide_up(parts, share)),
                       ops::pointer_to(x.buffer()), ops::start_index(x.buffer(), x.dtype()),
                       static_cast<std::int64_t>(x.size()), first, second);
 }

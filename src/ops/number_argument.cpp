@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "ops/types.hpp"
 #include "support/error.hpp"
 
 namespace stoker {
@@ -39,17 +40,16 @@ std::optional<Argument> fit_float(double value, DType dtype) {
 
 template <class Integer>
 std::optional<Argument> fit_integer(Integer value, DType dtype) {
-  const std::size_t bits = dtype == DType::boolean ? 1 : 8 * size_of(dtype);
-  const std::uint64_t most = UINT64_MAX >> (64 - bits) >> (is_signed_integer(dtype) ? 1 : 0);
-  const std::int64_t least = is_signed_integer(dtype) ? ~static_cast<std::int64_t>(most) : 0;
-  if (std::cmp_less(value, least) || std::cmp_greater(value, most)) return std::nullopt;
+  const bool fits =
+      dtype == DType::boolean ? value == 0 || value == 1 : ops::side_of_range(value, dtype) == 0;
+  if (!fits) return std::nullopt;
   static_assert(std::endian::native == std::endian::little);
   return Argument::from_bytes(std::as_bytes(std::span{&value, 1}).first(size_of(dtype)), dtype);
 }
 
 std::optional<Argument> fit_number(const Scalar& number, DType dtype) {
   const Scalar::Value& value = number.value();
-  const double real = std::visit([](auto any) { return static_cast<double>(any); }, value);
+  const double real = ops::to_double(number);
   if (is_float(dtype)) return fit_float(real, dtype);
   if (const auto* whole = std::get_if<std::int64_t>(&value)) return fit_integer(*whole, dtype);
   if (const auto* large = std::get_if<std::uint64_t>(&value)) return fit_integer(*large, dtype);
@@ -63,9 +63,7 @@ DType type_for_word(const Parameter& parameter, const Scalar& number) {
   if (std::holds_alternative<double>(number.value()) && !parameter.dtype && parameter.size > 1) {
     return parse_dtype(fmt::format("float{}", 8 * parameter.size));
   }
-  const bool negative =
-      std::visit([](auto any) { return static_cast<double>(any) < 0; }, number.value());
-  return integer_dtype(parameter.size, negative);
+  return integer_dtype(parameter.size, ops::to_double(number) < 0);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ops/rows.hpp"
+#include "ops/usage.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -67,15 +68,6 @@ constexpr auto summaries = std::to_array<std::pair<std::string_view, std::string
     {"zeros", "An array of zeros."},
 });
 
-bool lists(std::string_view attributes, std::string_view attribute) {
-  for (std::string_view rest = attributes; !rest.empty();) {
-    const std::string_view word = rest.substr(0, rest.find(' '));
-    if (word == attribute) return true;
-    rest.remove_prefix(std::min(word.size() + 1, rest.size()));
-  }
-  return false;
-}
-
 std::vector<Operation> gather_rows() {
   constexpr std::array groups{
       ops::elementwise_rows, ops::making_rows, ops::reduction_rows,
@@ -83,8 +75,10 @@ std::vector<Operation> gather_rows() {
   };
   std::vector<Operation> table;
   for (const auto group : groups) std::ranges::copy(group(), std::back_inserter(table));
-  for (const auto& [name, summary] : summaries) {
-    std::ranges::find(table, name, &Operation::name)->summary = summary;
+  for (Operation& row : table) {
+    const auto* const found =
+        std::ranges::find(summaries, row.name, [](const auto& each) { return each.first; });
+    if (found != summaries.end()) row.summary = found->second;
   }
   return table;
 }
@@ -111,55 +105,11 @@ const Operation& operation(std::string_view name) {
   return *found;
 }
 
-bool Operation::takes(std::string_view attribute) const { return lists(attributes, attribute); }
+bool Operation::takes(std::string_view attribute) const { return has_item(attributes, attribute); }
 
 Array Operation::apply(std::span<const Operand> operands, const Options& options) const {
   ops::check_usage(*this, operands.size(), options);
   return run(operands, options);
 }
 
-namespace ops {
-
-void check_operand_count(std::string_view name, std::size_t arity, std::size_t given) {
-  if (given == arity) return;
-  bad_input("{}: it takes {} operand{}, not {}", name, arity, arity == 1 ? "" : "s", given);
-}
-
-void check_usage(const Operation& operation, std::size_t operands, const Options& options) {
-  const std::size_t least = operation.arity;
-  const std::size_t more = operation.optional_operands;
-  if (more == 0) check_operand_count(operation.name, least, operands);
-  if (operands < least || operands - least > more) {
-    bad_input("{}: it takes {} {} operands, not {}", operation.name, least,
-              more == SIZE_MAX ? "or more" : fmt::format("to {}", least + more), operands);
-  }
-  check_attributes(operation.name, options, operation.attributes);
-}
-
-void check_attributes(std::string_view name, const Options& options,
-                      std::optional<std::string_view> taken) {
-  if (!has_attributes(options)) return;
-  if (!taken) {
-    const auto row = std::ranges::find(operations(), name, &Operation::name);
-    taken = row == operations().end() ? "" : row->attributes;
-  }
-  for (const Attribute& attribute : attributes()) {
-    if (attribute.is_set(options) && !lists(*taken, attribute.name)) {
-      bad_input("{}: it takes no {}; leave it out{}", name, attribute.name,
-                attribute.name == "dtype" ? ", and convert an operand with astype" : "");
-    }
-  }
-}
-
-const Array& array_operand(std::string_view name, const Operand& operand) {
-  if (operand.array() == nullptr) bad_input("{}: an operand is a scalar; give an array", name);
-  return *operand.array();
-}
-
-const Scalar& scalar_operand(std::string_view name, const Operand& operand) {
-  if (operand.array() != nullptr) bad_input("{}: an operand is an array; give a number", name);
-  return operand.scalar();
-}
-
-}  // namespace ops
 }  // namespace stoker

@@ -2,6 +2,8 @@
 
 // NumPy's rules for shapes and axes. `name` is the operation that errors speak of.
 
+#include <functional>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -13,6 +15,11 @@ namespace stoker::ops {
 
 /// The number of elements. Throws if their bytes would not fit in 63 bits.
 std::size_t checked_size(std::string_view name, const Shape& shape, DType dtype);
+
+/// The same for sizes that are known to fit.
+inline std::size_t elements_in(std::span<const std::size_t> sizes) {
+  return std::accumulate(sizes.begin(), sizes.end(), std::size_t{1}, std::multiplies{});
+}
 
 Strides contiguous_strides(const Shape& shape);
 

@@ -17,6 +17,9 @@ constexpr DType computed_type(DType type) {
   return is_half(type) ? DType::float32 : type;
 }
 
+/// The type in which kernels move elements without looking at them.
+inline DType bits_type(DType type) { return integer_dtype(size_of(type), false); }
+
 /// The smallest float that holds every value of the type, or float64.
 inline DType float_for(DType type) {
   return is_float(type) ? type : promote_types(type, DType::float16);
@@ -27,15 +30,6 @@ bool is_same_kind_cast(DType from, DType to);
 
 /// Throws if the device cannot compute in the type.
 void check_device_has(std::string_view name, DType type, const Device& device);
-
-/// The same for an operation that takes only float32 and float64.
-inline void check_computable(std::string_view name, DType type, const Device& device) {
-  if (type != DType::float32 && type != DType::float64) {
-    fail(ErrorCode::unsupported, "{}: {} is not supported; give float32 or float64 arrays", name,
-         name_of(type));
-  }
-  check_device_has(name, type, device);
-}
 
 /// What a scalar is when it meets no array: bool, int64 or float64.
 DType default_type(const Scalar& scalar);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <functional>
-#include <numeric>
 
 #include "ops/rows.hpp"
 #include "ops/shapes.hpp"
@@ -26,10 +25,6 @@ bool can_write_to(const Array& out, const Program& program, std::span<const Oper
          });
 }
 
-std::size_t elements_in(const Shape& shape) {
-  return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{});
-}
-
 char type_letter(const Operand& operand) {
   if (operand.array() != nullptr) return static_cast<char>(operand.array()->dtype());
   return static_cast<char>('a' + static_cast<int>(default_type(operand.scalar())));
@@ -40,9 +35,7 @@ char type_letter(const Operand& operand) {
 const Kernel& TypedProgram::kernel(std::string_view file, std::string_view name,
                                    const std::vector<Macro>& macros) const {
   return others_.get(hash_of_macros(macros), {file, name, macros}, [&] {
-    std::map<std::string, std::string> text;
-    for (const auto& [macro, value] : macros) text.emplace(macro, std::to_string(value));
-    return build_builtin(device_, std::string(file), std::move(text), source).kernel(name);
+    return build_builtin(device_, std::string(file), with_macros({}, macros), source).kernel(name);
   });
 }
 

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
-#include <functional>
-#include <numeric>
 
 #include "ops/kernels.hpp"
+#include "ops/shapes.hpp"
 #include "support/numbers.hpp"
 
 namespace stoker::ops {
@@ -55,8 +54,7 @@ bool is_flat_and_aligned(const Layout& layout, std::size_t width) {
 
 /// The elements from one of an axis's indices to the next, in C order.
 std::size_t period_of(const Layout& layout, std::size_t axis) {
-  return std::accumulate(layout.shape().begin() + axis + 1, layout.shape().end(), std::size_t{1},
-                         std::multiplies{});
+  return elements_in({layout.shape().begin() + axis + 1, layout.shape().end()});
 }
 
 std::size_t tiled_axis(const Layout& layout, std::size_t width, const Device& device) {

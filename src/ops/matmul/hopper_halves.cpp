@@ -114,14 +114,13 @@ struct HalvesKernelKey {
 
 const Kernel& halves_kernel(const HalvesKernelKey& key) {
   return immortal<Memo<HalvesKernelKey, Kernel>>().get(key, [&] {
-    std::map<std::string, std::string> macros{
-        {"BFLOAT16", key.types[0] == DType::bfloat16 ? "1" : "0"},
-        {"STORED", std::string(stored_type(key.types[1]))},
-        {"BIAS", std::string(stored_type(key.types[2]))},
-        {"A_TURNED", key.a_turned ? "1" : "0"},
-        {"B_TURNED", key.b_turned ? "1" : "0"}};
-    for (const auto& [name, value] : key.epilogue) macros.emplace(name, std::to_string(value));
-    return build_builtin(key.device, "matmul/hopper/halves.cu", macros).kernel();
+    const TextMacros macros{{"BFLOAT16", key.types[0] == DType::bfloat16 ? "1" : "0"},
+                            {"STORED", std::string(stored_type(key.types[1]))},
+                            {"BIAS", std::string(stored_type(key.types[2]))},
+                            {"A_TURNED", key.a_turned ? "1" : "0"},
+                            {"B_TURNED", key.b_turned ? "1" : "0"}};
+    return build_builtin(key.device, "matmul/hopper/halves.cu", with_macros(macros, key.epilogue))
+        .kernel();
   });
 }
 

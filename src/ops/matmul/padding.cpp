@@ -11,8 +11,7 @@ namespace stoker::ops {
 
 bool has_aligned_starts(const Matrix& matrix, std::size_t rows, std::size_t columns) {
   const std::optional<Storage> storage = storage_of(matrix, rows, columns);
-  const std::size_t first = position_of(matrix.buffer) / size_of(matrix.dtype) + matrix.offset;
-  return storage && (first | storage->stride) % aligned_halves == 0;
+  return storage && (matrix.first_position() | storage->stride) % aligned_halves == 0;
 }
 
 bool has_aligned_lines(const Matrix& matrix, std::size_t rows, std::size_t columns) {
@@ -34,8 +33,8 @@ void copy_corner(const Queue& queue, const Array& to, const Array& from) {
   constexpr std::size_t group = 64;
   constexpr std::size_t turns = 16;
   const auto rectangle = [](const Array& x) -> std::array<std::size_t, 4> {
-    return {start_index(x.buffer(), x.dtype()) + x.offset(),
-            static_cast<std::size_t>(x.strides()[0]), x.shape()[0], x.shape()[1]};
+    return {static_cast<std::size_t>(first_index(x)), static_cast<std::size_t>(x.strides()[0]),
+            x.shape()[0], x.shape()[1]};
   };
   queue.launch(builtin_kernel(queue.device(), "matmul/pad.cl", "matmul_pad", to.dtype(),
                               {{"GROUP", group}, {"TURNS", turns}}),

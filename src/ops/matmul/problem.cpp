@@ -24,9 +24,7 @@ Argument factor_argument(const Scalar& factor, DType sum) {
 }
 
 /// Where no bits are added, an integer's sign makes no difference, and one kernel serves both.
-DType without_sign(DType type) {
-  return is_integer(type) ? integer_dtype(size_of(type), false) : type;
-}
+DType without_sign(DType type) { return is_integer(type) ? bits_type(type) : type; }
 
 }  // namespace
 
@@ -75,8 +73,7 @@ const Kernel& product_kernel(const MatmulProblem& problem, std::string_view file
 void launch_product(const MatmulProblem& problem, const Kernel& kernel, std::size_t groups,
                     std::initializer_list<std::size_t> more_arguments) {
   const auto describe = [&](const Matrix& matrix) -> std::array<std::int64_t, 4> {
-    return {start_index(matrix.buffer, matrix.dtype) + matrix.offset, matrix.batch_stride,
-            matrix.row_stride, matrix.column_stride};
+    return {matrix.first_index(), matrix.batch_stride, matrix.row_stride, matrix.column_stride};
   };
   // With no bias, the kernel gets a pointer that it does not use.
   const Matrix& bias = problem.finish.is_biased() ? problem.finish.bias : problem.a;

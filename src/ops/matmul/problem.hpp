@@ -28,6 +28,9 @@ struct Matrix {
   Matrix transposed() const {
     return {buffer, dtype, offset, batch_stride, column_stride, row_stride};
   }
+  /// As first_index() and first_position() of an array.
+  std::int64_t first_index() const { return start_index(buffer, dtype) + offset; }
+  std::size_t first_position() const { return position_of(buffer) / size_of(dtype) + offset; }
   /// The first of the batch.
   Array as_array(std::size_t rows, std::size_t columns) const {
     return {buffer,

@@ -47,9 +47,8 @@ bool fits_device(const Tiling& tiling, const MatmulProblem& p) {
   // No property gives an item's registers. NVIDIA's have 255, and half may hold sums.
   const std::size_t most_sum_bytes = properties.vendor_id == backend::nvidia_vendor_id ? 512 : 256;
   const std::size_t local_bytes = 4 * tiling.depth * (tiling.size + tile_lanes) * element;
-  // CUDA has more local memory, but no more than 48 KiB of it can be declared.
   return tiling.items() <= group_size(p.device) && tiling.sums() * element <= most_sum_bytes &&
-         local_bytes <= std::min(properties.local_memory, 48 * kib);
+         local_bytes <= local_room(p.device);
 }
 
 /// The tiling with which the busiest compute unit ends first, or null if none fits the device.
@@ -82,8 +81,7 @@ bool has_whole_vectors(const Matrix& matrix, std::size_t lines, const MatmulProb
     return static_cast<std::size_t>(elements) % tile_lanes == 0;
   };
   return read.column_stride == 1 && whole(along_k ? p.k : lines) && whole(read.row_stride) &&
-         (p.batch == 1 || whole(read.batch_stride)) &&
-         whole(position_of(read.buffer) / size_of(read.dtype) + read.offset);
+         (p.batch == 1 || whole(read.batch_stride)) && whole(read.first_position());
 }
 
 bool suits_tiled(const MatmulProblem& p) {

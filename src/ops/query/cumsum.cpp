@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "ops/query/cumsum.hpp"
 #include "ops/query/dense.hpp"
 #include "ops/reduce/sum_types.hpp"
 #include "ops/shapes.hpp"

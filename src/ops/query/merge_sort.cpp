@@ -24,7 +24,7 @@ std::size_t merge_share(const Device& device, const Array& x) {
   const std::size_t length = row_length(x);
   if (length <= 4 * group && x.size() <= 64 * group) return 4;
   const std::size_t larger_tile_bytes = 17 * group * (size_of(x.dtype()) + sizeof(std::uint16_t));
-  const bool fits = larger_tile_bytes <= std::min(device.properties().local_memory, 48 * kib);
+  const bool fits = larger_tile_bytes <= local_room(device);
   return length > 8 * group && fits ? 16 : 8;
 }
 

@@ -1,5 +1,6 @@
 // Selection by mask, whose results have a size that depends on the data.
 
+#include "ops/query/cumsum.hpp"
 #include "ops/query/dense.hpp"
 #include "ops/shapes.hpp"
 #include "runtime/lists/capture.hpp"

@@ -22,4 +22,10 @@ void radix_sort(const Queue& queue, const Array& x, const Array& sorted, const A
 void merge_sort(const Queue& queue, const Array& x, const Array& sorted, const Array& order);
 std::size_t merge_passes(const Array& x);
 
+/// The ways of sort_rows on a CPU.
+bool suits_quicksort(const Device& device, const Array& x);
+void quicksort(const Queue& queue, const Array& x, const Array& y);
+bool suits_counting_sort(const Device& device, const Array& x);
+void counting_sort(const Queue& queue, const Array& x, const Array& y);
+
 }  // namespace stoker::ops

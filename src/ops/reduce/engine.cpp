@@ -144,12 +144,11 @@ class Reducer {
                         {"TEAM", team},
                         {"GROUP", plan_.group}});
     queue_.barrier();
-    queue_.launch(
-        kernel, {.grid = {divide_up(result_.size() * team, plan_.group)}}, values_, extras_,
-        static_cast<std::int64_t>(result_.size()), static_cast<std::int64_t>(segments), out(),
-        out_start(),
-        static_cast<std::int64_t>(checked_size("", input_.shape, DType::uint8) / result_.size()),
-        divisor(), int{reduction_.root});
+    queue_.launch(kernel, {.grid = {divide_up(result_.size() * team, plan_.group)}}, values_,
+                  extras_, static_cast<std::int64_t>(result_.size()),
+                  static_cast<std::int64_t>(segments), out(), out_start(),
+                  static_cast<std::int64_t>(elements_in(input_.shape) / result_.size()), divisor(),
+                  int{reduction_.root});
   }
 
   const ReductionInput& input_;

@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "ops/elementwise/variant.hpp"
-#include "ops/kernels.hpp"
+#include "ops/layout.hpp"
 #include "ops/shapes.hpp"
 #include "support/numbers.hpp"
 
@@ -101,13 +101,9 @@ void keep_columns(SplitAxes& axes, std::size_t result_indices) {
   axes.kept.push_back(std::move(columns));
 }
 
-std::int64_t first_index(const Array& array) {
-  return start_index(array.buffer(), array.dtype()) + static_cast<std::int64_t>(array.offset());
-}
-
 bool rows_are_aligned(const Array& input, std::size_t index, const PlanAxes& axes,
                       std::size_t width) {
-  std::size_t starts = position_of(input.buffer()) / size_of(input.dtype()) + input.offset();
+  std::size_t starts = first_position(input);
   for (std::size_t axis = 0; axis + 1 < axes.size(); ++axis) {
     starts |= static_cast<std::size_t>(axes[axis].strides[index]);
   }
@@ -118,7 +114,7 @@ void choose_accesses(ReductionPlan& plan, const Device& device,
                      std::span<const Array* const> inputs, const PlanAxes& axes, DType widest) {
   const bool cpu = is_cpu(device);
   const PlanAxis& lanes = axes.back();
-  plan.width = cpu ? vector_width(device, widest) : 16 / size_of(widest);
+  plan.width = cpu ? vector_width(device, widest) : gpu_access_bytes / size_of(widest);
   // In short rows, lanes that are left empty cost as much as full ones.
   if (axes.size() > 1 && lanes.size < plan.width) plan.width = cpu ? 4 : 1;
   bool aligned = !cpu;
@@ -181,19 +177,6 @@ void divide(ReductionPlan& plan, const Device& device, std::size_t results, std:
   plan.decides = settles && d.segments > 1;
 }
 
-std::vector<std::int64_t> layout_words(std::span<const Array* const> inputs, const PlanAxes& axes) {
-  std::vector<std::int64_t> words;
-  words.reserve((inputs.size() + 3) * (axes.size() + 1));
-  words.push_back(static_cast<std::int64_t>(size_of_axes({axes.begin(), axes.end() - 1})));
-  for (const PlanAxis& axis : axes) words.push_back(static_cast<std::int64_t>(axis.size));
-  for (const Array* input : inputs) words.push_back(first_index(*input));
-  words.insert(words.end(), 2, 0);
-  for (std::size_t array = 0; array < inputs.size() + 2; ++array) {
-    for (const PlanAxis& axis : axes) words.push_back(axis.strides[array]);
-  }
-  return words;
-}
-
 }  // namespace
 
 ReductionPlan::ReductionPlan(const Device& device, std::span<const Array* const> inputs,
@@ -214,7 +197,10 @@ ReductionPlan::ReductionPlan(const Device& device, std::span<const Array* const>
   PlanAxes axes = split.kept;
   axes.insert(axes.end() - (across ? 1 : 0), split.reduced.begin(), split.reduced.end());
   rank = axes.size();
-  layout = layout_words(inputs, axes);
+  layout = layout_words(
+      inputs, inputs.size() + 2, rank, size_of_axes({axes.begin(), axes.end() - 1}),
+      [&](std::size_t axis) { return axes[axis].size; },
+      [&](std::size_t array, std::size_t axis) { return axes[axis].strides[array]; });
   // Every lane has a 64-bit position, and merging many costs more than a short line does.
   const bool few_lanes =
       traits.finds_position && size_of(widest) < 4 && split.reduced.back().size < 1024;

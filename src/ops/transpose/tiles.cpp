@@ -22,10 +22,6 @@ std::size_t source_axis(const Layout& layout) {
   return best;
 }
 
-std::uintptr_t first_byte_of(const Array& array) {
-  return position_of(array.buffer()) + array.offset() * size_of(array.dtype());
-}
-
 }  // namespace
 
 TransposingCopy::TransposingCopy(const Array& to, const Array& from)
@@ -42,7 +38,8 @@ bool TransposingCopy::swaps_pairs() const {
   for (std::size_t axis = 0; axis < layout_.rank(); ++axis) {
     if (layout_.stride(0, axis) != layout_.stride(1, partner(axis))) return false;
   }
-  return layout_.length() == layout_.shape()[y_axis_] && first_byte_of(to_) == first_byte_of(from_);
+  return layout_.length() == layout_.shape()[y_axis_] &&
+         first_position(to_) == first_position(from_);
 }
 
 std::optional<TransposingCopy> TransposingCopy::plan(const Array& to, const Array& from) {

@@ -1,0 +1,68 @@
+// Launches the sorts that only CPUs have.
+
+#include <algorithm>
+#include <bit>
+
+#include "ops/query/sort_kernel.hpp"
+#include "ops/query/sorter.hpp"
+#include "support/numbers.hpp"
+
+namespace stoker::ops {
+
+bool suits_quicksort(const Device& device, const Array& x) {
+  return is_cpu(device) && vector_width(device, DType::float32) == 16 && size_of(x.dtype()) >= 4 &&
+         row_length(x) > 8;
+}
+
+void quicksort(const Queue& queue, const Array& x, const Array& y) {
+  constexpr std::size_t least_part = 32768;
+  constexpr std::size_t range_bytes = 32;
+  const std::size_t length = row_length(x);
+  const std::size_t rows = x.size() / length;
+  // Parts differ in size, so each core needs several.
+  const std::size_t wanted = 8 * std::size_t{queue.device().properties().compute_units} / rows;
+  const std::size_t parts =
+      std::bit_floor(std::max<std::size_t>(std::min(wanted, length / least_part), 1));
+
+  const auto run = [&](std::string_view name, std::size_t items, const auto&... arguments) {
+    const Macro width{"WIDTH", 64 / size_of(x.dtype())};
+    queue.launch(sort_kernel(x, "query/cpu_quicksort.cl", name, width),
+                 {.grid = {items}, .block = {1}}, arguments...);
+    queue.barrier();
+  };
+  const Buffer ranges = queue.allocate(rows * parts * range_bytes);
+  const Buffer lossy = queue.allocate(rows * parts);
+  run("quicksort_start", rows * parts, pointer(x), start(x), pointer(y), start(y), as_long(length),
+      as_long(parts), ranges, lossy);
+  for (std::size_t apart = parts; apart > 1; apart /= 2) {
+    run("quicksort_split", rows * parts / apart, pointer(y), start(y), ranges, as_long(apart));
+  }
+  run("quicksort_finish", rows * parts, pointer(y), start(y), ranges);
+  if (is_float(x.dtype())) {
+    run("quicksort_restore", rows, pointer(x), start(x), pointer(y), start(y), as_long(length),
+        as_long(parts), lossy);
+  }
+}
+
+constexpr std::size_t keys_of_2_bytes = 65536;
+
+bool suits_counting_sort(const Device& device, const Array& x) {
+  return is_cpu(device) && size_of(x.dtype()) == 2 && row_length(x) >= keys_of_2_bytes;
+}
+
+void counting_sort(const Queue& queue, const Array& x, const Array& y) {
+  const std::size_t length = row_length(x);
+  const std::size_t rows = x.size() / length;
+  const std::size_t cores = queue.device().properties().compute_units;
+  // A part's counts must fit in 32 bits.
+  const std::size_t parts = std::max(std::min(cores / rows, length / (4 * keys_of_2_bytes)),
+                                     divide_up(length, UINT32_MAX));
+  const Buffer counts = queue.allocate(rows * parts * keys_of_2_bytes * sizeof(std::uint32_t));
+  const std::string_view file = "query/cpu_counting_sort.cl";
+  queue.launch(sort_kernel(x, file, "counting_sort_count"), {.grid = {rows * parts}, .block = {1}},
+               pointer(x), start(x), as_long(length), as_long(parts), counts);
+  queue.launch(sort_kernel(x, file, "counting_sort_write"), {.grid = {rows}, .block = {1}},
+               pointer(x), start(x), pointer(y), start(y), as_long(length), as_long(parts), counts);
+}
+
+}  // namespace stoker::ops
