@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 
 #include "formats/source/tokens.hpp"
 #include "support/error.hpp"
@@ -118,16 +117,16 @@ std::vector<std::size_t> read_shape(const InputFile& file, Tokens value) {
   for (const Tokens size : sizes) {
     if (size.size() != 1) refuse_shape();
     std::string_view digits = size[0].text;
-    if (digits.ends_with('L')) digits.remove_suffix(1);  // From Python 2.
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), shape.emplace_back());
-    if (error != std::errc{} || end != digits.end()) refuse_shape();
+    take_suffix(digits, "L");  // From Python 2.
+    const auto number = parse_whole<std::size_t>(digits);
+    if (!number) refuse_shape();
+    shape.push_back(*number);
   }
   return shape;
 }
 
 std::string shape_text(const std::vector<std::size_t>& shape) {
-  const auto digits = [](std::size_t size) { return std::to_string(size); };
-  return fmt::format("({}{})", join(shape, ", ", digits), shape.size() == 1 ? "," : "");
+  return fmt::format("({}{})", join(shape, ", "), shape.size() == 1 ? "," : "");
 }
 
 void check_data_size(const InputFile& file, const NpyHeader& header, std::size_t offset) {

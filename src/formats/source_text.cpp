@@ -78,7 +78,7 @@ bool formats::has_byte_order_mark(std::string_view text) {
 
 std::string formats::plain_text(std::string_view text, std::string_view name) {
   if (is_utf16(text)) return plain_text(from_utf16(std::string(text), name), name);
-  if (text.starts_with(utf8_mark)) text.remove_prefix(utf8_mark.size());
+  take_prefix(text, utf8_mark);
   // Compilers count a terminator in the size of their output, and DOS ended files with Ctrl-Z.
   while (text.ends_with('\0') || text.ends_with('\x1A')) text.remove_suffix(1);
   if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos) {

@@ -1,7 +1,6 @@
 // Finding and choosing devices. Each back end starts only when one of its devices is asked for.
 
 #include <algorithm>
-#include <cstdlib>
 #include <deque>
 #include <tuple>
 
@@ -193,8 +192,7 @@ std::vector<Driver> drivers() {
 std::vector<Device> devices() { return runtime::ranked_devices({}); }
 
 Device best_device() {
-  const char* chosen = std::getenv("STOKER_DEVICE");
-  if (chosen != nullptr && *chosen != '\0') {
+  if (const std::string_view chosen = environment("STOKER_DEVICE"); !chosen.empty()) {
     return runtime::named_device(chosen, " (from STOKER_DEVICE)");
   }
   if (const auto found = runtime::best_match({})) return *found;

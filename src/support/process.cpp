@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <cstdlib>
 
 #include "support/error.hpp"
 
@@ -13,6 +14,11 @@ std::atomic<bool> forked{false};
 std::atomic<bool> exiting{false};
 
 }  // namespace
+
+std::string_view environment(const char* name, std::string_view otherwise) {
+  const char* value = secure_getenv(name);
+  return value == nullptr ? otherwise : value;
+}
 
 void watch_for_fork() {
   [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, [] { forked = true; });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 namespace stoker {
 
 /// One instance that is never destroyed, so static objects can use it while the process exits.
@@ -8,6 +10,10 @@ T& immortal() {
   static T* const instance = new T();
   return *instance;
 }
+
+/// A variable's value, or `otherwise` if it is not set. A set-user-ID program gets none, since they
+/// name files to write and code to load.
+std::string_view environment(const char* name, std::string_view otherwise = {});
 
 /// Called before a driver is first used. A child forked after this cannot use drivers.
 void watch_for_fork();

@@ -6,16 +6,15 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <sstream>
 
 #include "support/error.hpp"
+#include "support/process.hpp"
 
 namespace stoker {
 
 std::optional<std::filesystem::path> find_program(std::string_view name) {
-  const char* path = secure_getenv("PATH");
-  std::istringstream folders(path == nullptr ? "/usr/local/bin:/usr/bin" : path);
+  std::istringstream folders{std::string(environment("PATH", "/usr/local/bin:/usr/bin"))};
   for (std::string folder; std::getline(folders, folder, ':');) {
     std::filesystem::path file = std::filesystem::path(folder) / name;
     if (file.is_absolute() && access(file.c_str(), X_OK) == 0) return file;

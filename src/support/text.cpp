@@ -23,6 +23,27 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 
+bool has_item(std::string_view list, std::string_view item, char separator) {
+  for (;;) {
+    const std::size_t end = list.find(separator);
+    if (list.substr(0, end) == item) return true;
+    if (end == std::string_view::npos) return false;
+    list.remove_prefix(end + 1);
+  }
+}
+
+bool take_prefix(std::string_view& text, std::string_view prefix) {
+  const bool found = text.starts_with(prefix);
+  if (found) text.remove_prefix(prefix.size());
+  return found;
+}
+
+bool take_suffix(std::string_view& text, std::string_view suffix) {
+  const bool found = text.ends_with(suffix);
+  if (found) text.remove_suffix(suffix.size());
+  return found;
+}
+
 // The bytes of the character that the text starts with, or 0 if it is not well-formed UTF-8.
 static std::size_t utf8_length(std::string_view text) {
   const auto byte = [&](std::size_t index) { return static_cast<unsigned char>(text[index]); };

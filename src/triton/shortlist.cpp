@@ -1,7 +1,6 @@
 #include "triton/shortlist.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 #include <sstream>
 
@@ -14,11 +13,9 @@ namespace {
 std::optional<double> number_in(std::string_view text) {
   const std::string lower = to_lower(text);
   if (lower == "true" || lower == "false") return lower == "true" ? 1 : 0;
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  const bool is_exact = value > -0x1p53 && value < 0x1p53;
-  if (error != std::errc{} || end != text.end() || !is_exact) return std::nullopt;
-  return value;
+  const std::optional<double> value = parse_whole<double>(text);
+  const bool is_exact = value && *value > -0x1p53 && *value < 0x1p53;
+  return is_exact ? value : std::nullopt;
 }
 
 // Each of these returns why the entry must be left out, or an empty string.

@@ -51,9 +51,7 @@ Array random_array(const Device& device, const ArraySpec& spec, std::uint64_t se
 
 }  // namespace
 
-std::string shape_text(const Shape& shape) {
-  return join(shape, "x", [](std::size_t size) { return std::to_string(size); });
-}
+std::string shape_text(const Shape& shape) { return join(shape, "x"); }
 
 double count_of(const Shape& shape) {
   double count = 1;

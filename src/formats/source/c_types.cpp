@@ -118,7 +118,7 @@ std::string_view without_stars(std::string_view type) {
 }  // namespace
 
 std::optional<Space> address_space(std::string_view word) {
-  if (word.starts_with("__")) word.remove_prefix(2);
+  take_prefix(word, "__");
   if (word == "global") return Space::global;
   if (word == "constant") return Space::constant;
   if (word == "local") return Space::local;
@@ -129,9 +129,7 @@ std::optional<Space> address_space(std::string_view word) {
 std::optional<NumberType> number_type(std::string_view name, Language language) {
   if (const auto type = find_type(lane_types, name)) return type;
   if (language == Language::cuda) {
-    for (const std::string_view scope : {"cuda::", "std::"}) {
-      if (name.starts_with(scope)) name.remove_prefix(scope.size());
-    }
+    for (const std::string_view scope : {"cuda::", "std::"}) take_prefix(name, scope);
     if (const auto type = find_type(cuda_types, name)) return type;
   }
   return name.find(' ') != std::string_view::npos || name.ends_with("signed")

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 
 #include "formats/spirv/spirv.hpp"
 #include "formats/spirv/types.hpp"
@@ -12,13 +11,6 @@
 
 namespace stoker::formats {
 namespace {
-
-template <class Number>
-std::optional<Number> parse_whole(std::string_view text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
-}
 
 // The bits of a value, or nothing if the type cannot hold it. An integer may have either sign.
 std::optional<std::uint64_t> constant_bits(std::string_view text, DType type) {
@@ -32,8 +24,8 @@ std::optional<std::uint64_t> constant_bits(std::string_view text, DType type) {
     if (const auto value = parse_whole<double>(text)) return std::bit_cast<std::uint64_t>(*value);
   } else if (is_integer(type)) {
     const std::uint64_t mask = UINT64_MAX >> (64 - 8 * size_of(type));
-    const bool negative = text.starts_with('-');
-    const auto size = parse_whole<std::uint64_t>(text.substr(negative ? 1 : 0));
+    const bool negative = take_prefix(text, "-");
+    const auto size = parse_whole<std::uint64_t>(text);
     if (size && *size <= (negative ? mask / 2 + 1 : mask))
       return (negative ? 0 - *size : *size) & mask;
   }

@@ -69,8 +69,7 @@ constexpr std::string_view translator_extensions =
 
 // A newer one may still be announced, under the matching OpenCL name.
 bool can_be_read(std::string_view extension, std::string_view opencl_extensions) {
-  if (!extension.starts_with("SPV_")) return false;
-  extension.remove_prefix(4);
+  if (!take_prefix(extension, "SPV_")) return false;
   return has_item(translator_extensions, extension) ||
          has_item(opencl_extensions, "cl_" + to_lower(extension));
 }

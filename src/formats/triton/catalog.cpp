@@ -2,11 +2,11 @@
 // so only the files' names are used.
 
 #include <algorithm>
-#include <cstdlib>
 #include <set>
 
 #include "formats/triton/entry.hpp"
 #include "support/error.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace stoker {
@@ -94,8 +94,7 @@ Catalog inspect(const std::filesystem::path& path) {
 
 std::filesystem::path default_cache() {
   const auto folder = [](const char* variable) {
-    const char* value = std::getenv(variable);
-    return std::filesystem::path(trim(value != nullptr ? value : ""));
+    return std::filesystem::path(trim(environment(variable)));
   };
   if (auto chosen = folder("TRITON_CACHE_DIR"); !chosen.empty()) return chosen;
   const std::filesystem::path home = folder("TRITON_HOME");
@@ -129,9 +128,7 @@ std::string settings_of(const Variant& variant) {
     return constant.first + "=" + constant.second;
   });
   if (variant.ranges.empty()) return text;
-  return fmt::format("{}, ranges of {}", text, join(variant.ranges, " and ", [](std::size_t size) {
-                       return std::to_string(size);
-                     }));
+  return fmt::format("{}, ranges of {}", text, join(variant.ranges, " and "));
 }
 
 }  // namespace triton

@@ -7,9 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <chrono>
-#include <cstdlib>
 #include <thread>
 #include <vector>
 
@@ -17,6 +15,8 @@
 #include "support/files.hpp"
 #include "support/hash.hpp"
 #include "support/numbers.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace stoker::runtime {
 namespace {
@@ -25,20 +25,14 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t checksum_length = 32;
 
-std::string_view environment(const char* name) {
-  const char* value = secure_getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 std::size_t default_capacity() {
   const std::string_view text = environment("STOKER_CACHE_MIB");
   if (text.empty()) return 512 * mib;
-  std::uint32_t size = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), size);
-  if (error != std::errc{} || end != text.end()) {
+  const auto size = parse_whole<std::uint32_t>(text);
+  if (!size) {
     bad_input("STOKER_CACHE_MIB is '{}'; give a whole number of mebibytes", text);
   }
-  return size * mib;
+  return *size * mib;
 }
 
 // Takes reading from others. If they could write, any entry might be theirs.

@@ -55,9 +55,8 @@ void with_running_traces(Change change) {
 
 struct EnvironmentTrace {
   EnvironmentTrace() {
-    const char* wanted = std::getenv("STOKER_TRACE");
-    if (wanted == nullptr || *wanted == '\0') return;
-    std::string path = wanted;
+    std::string path(environment("STOKER_TRACE"));
+    if (path.empty()) return;
     if (const std::size_t mark = path.find("%p"); mark != std::string::npos)
       path.replace(mark, 2, std::to_string(getpid()));
     try {

@@ -6,24 +6,13 @@
 #include "formats/source/c_types.hpp"
 #include "formats/source/constant_expression.hpp"
 #include "formats/source/macros.hpp"
+#include "support/text.hpp"
 
 namespace stoker::cuda {
 namespace {
 
 using formats::Token;
 using formats::Tokens;
-
-bool take_prefix(std::string_view& name, std::string_view prefix) {
-  const bool found = name.starts_with(prefix);
-  if (found) name.remove_prefix(prefix.size());
-  return found;
-}
-
-bool take_suffix(std::string_view& name, std::string_view suffix) {
-  const bool found = name.ends_with(suffix);
-  if (found) name.remove_suffix(suffix.size());
-  return found;
-}
 
 std::string_view take_rounding(std::string_view& name) {
   for (const std::string_view mode : {"_rte", "_rtz", "_rtp", "_rtn"}) {
