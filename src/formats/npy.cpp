@@ -195,8 +195,7 @@ void write_npy_header(OutputFile& file, const NpyHeader& header) {
   text.back() = '\n';
   const std::string prefix{'\1', '\0', static_cast<char>(text.size() % 256),
                            static_cast<char>(text.size() / 256)};
-  text = std::string(npy_magic) + prefix + text;
-  file.write(std::as_bytes(std::span{text}));
+  file.write(std::string(npy_magic) + prefix + text);
 }
 
 }  // namespace stoker::formats

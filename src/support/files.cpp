@@ -110,6 +110,12 @@ void OutputFile::commit() {
 
 void OutputFile::fail_to_write(int error) const { fail_on_file("write", path_, error); }
 
+void write_file(const fs::path& path, std::string_view text) {
+  OutputFile file(path);
+  file.write(text);
+  file.commit();
+}
+
 ScratchFolder::ScratchFolder() {
   std::error_code unusable;
   const fs::path parent = fs::temp_directory_path(unusable);

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace stoker {
 
@@ -47,6 +48,7 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::span<const std::byte> bytes);
+  void write(std::string_view text) { write(std::as_bytes(std::span{text})); }
   void commit();
 
  private:
@@ -57,6 +59,9 @@ class OutputFile {
   std::filesystem::path temporary_;
   std::unique_ptr<std::FILE, FileCloser> file_;
 };
+
+/// Replaces a file with this text, as OutputFile does.
+void write_file(const std::filesystem::path& path, std::string_view text);
 
 /// A new private folder, removed with its contents at the end of the scope.
 class ScratchFolder {

@@ -9,10 +9,6 @@ ReportFile::ReportFile(std::filesystem::path path) : path_(std::move(path)) {
   if (!std::filesystem::is_fifo(path_, absent)) const OutputFile trial(path_);
 }
 
-void ReportFile::write(std::string_view text) const {
-  OutputFile file(path_);
-  file.write(std::as_bytes(std::span{text}));
-  file.commit();
-}
+void ReportFile::write(std::string_view text) const { write_file(path_, text); }
 
 }  // namespace stoker::bench

@@ -103,10 +103,9 @@ std::optional<std::string> DiskCache::read(const std::string& key) const {
 
 void DiskCache::write(const std::string& key, std::string_view contents) const {
   if (!is_enabled() || checksum_length + contents.size() > capacity_) return;
-  const std::string checksum = hash_of({key, contents});
   OutputFile file(folder_ / key);
-  file.write(std::as_bytes(std::span{checksum}));
-  file.write(std::as_bytes(std::span{contents}));
+  file.write(hash_of({key, contents}));
+  file.write(contents);
   file.commit();
   evict();
 }

@@ -50,8 +50,6 @@ class TraceWriter {
  public:
   TraceWriter(OutputFile& file, std::int64_t origin) : file_(file), origin_(origin) {}
 
-  void write(std::string_view text) { file_.write(std::as_bytes(std::span{text})); }
-
   void write(const Span& span) {
     const auto [process, thread] = introduce(span);
     std::string link;
@@ -68,7 +66,7 @@ class TraceWriter {
 
  private:
   void event(const std::string& members) {
-    write(fmt::format("{}\n{{{}}}", std::exchange(separator_, ","), members));
+    file_.write(fmt::format("{}\n{{{}}}", std::exchange(separator_, ","), members));
   }
 
   // Viewers take processes and threads from one range of numbers, as Linux does.
@@ -119,10 +117,10 @@ void move_to_host_clock(std::vector<Span>& spans) {
 void write_trace(OutputFile& file, const std::vector<Span>& spans, std::int64_t origin,
                  std::size_t dropped) {
   TraceWriter writer(file, origin);
-  writer.write(fmt::format(
+  file.write(fmt::format(
       R"({{"displayTimeUnit":"ns","otherData":{{"dropped_spans":{}}},"traceEvents":[)", dropped));
   for (const Span& span : spans) writer.write(span);
-  writer.write("\n]}\n");
+  file.write("\n]}\n");
   file.commit();
 }
 
