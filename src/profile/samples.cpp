@@ -2,18 +2,9 @@
 #include <cmath>
 
 #include "stoker/timer.hpp"
+#include "support/quantile.hpp"
 
 namespace stoker {
-namespace {
-
-double quantile(const std::vector<double>& sorted, double share) {
-  const double place = std::clamp(share, 0.0, 1.0) * static_cast<double>(sorted.size() - 1);
-  const auto below = static_cast<std::size_t>(place);
-  const std::size_t above = std::min(below + 1, sorted.size() - 1);
-  return std::lerp(sorted[below], sorted[above], place - static_cast<double>(below));
-}
-
-}  // namespace
 
 Samples::Samples(std::vector<double> measured) : seconds(std::move(measured)) {
   if (seconds.empty()) return;

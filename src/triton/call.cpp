@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/pci.hpp"
 #include "runtime/access.hpp"
 #include "runtime/launches/arguments.hpp"
 #include "runtime/launches/geometry.hpp"
@@ -20,7 +21,8 @@ stoker::Kernel build_entry(const Device& device, const Entry& entry, const Sourc
   constexpr std::size_t most_warps = 32;
   BuildOptions options = build_options(entry, device.properties());
   stoker::Kernel kernel = build_module(device, code, options).kernel(entry.symbol);
-  if (is_intel_gpu(device.properties()) && entry.build_flags.find("GRF") == std::string::npos &&
+  if (backend::is_intel_gpu(device.properties()) &&
+      entry.build_flags.find("GRF") == std::string::npos &&
       kernel.properties().private_memory > most_spilled_bytes && entry.warps <= most_warps) {
     options.flags.emplace_back("-cl-intel-256-GRF-per-thread");
     ignoring_errors([&] { kernel = build_module(device, code, options).kernel(entry.symbol); });

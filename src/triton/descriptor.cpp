@@ -1,5 +1,4 @@
 #include "runtime/memory/position.hpp"
-#include "runtime/queues/command.hpp"
 #include "stoker/triton.hpp"
 #include "support/error.hpp"
 #include "triton/values.hpp"

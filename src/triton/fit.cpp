@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "runtime/memory/position.hpp"
-#include "runtime/queues/command.hpp"
 #include "support/error.hpp"
 #include "triton/values.hpp"
 
@@ -58,8 +57,7 @@ bool is_in_range(const Argument& integer, DType dtype) {
 // The integer, or the address, that may have to be a multiple.
 std::uint64_t bits_of(const Argument& argument) {
   if (argument.kind() == Argument::Kind::buffer) return runtime::position_of(argument.buffer());
-  if (argument.kind() == Argument::Kind::pointer)
-    return reinterpret_cast<std::uintptr_t>(argument.pointer());
+  if (argument.kind() == Argument::Kind::pointer) return address_of(argument.pointer());
   return is_integer(argument) ? static_cast<std::uint64_t>(integer_of(argument)) : 0;
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 #include <sstream>
 
+#include "backends/pci.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -205,14 +206,10 @@ Shortlist make_shortlist(const Target& target, const std::filesystem::path& path
 
 BuildOptions build_options(const Entry& entry, const DeviceProperties& device) {
   BuildOptions options;
-  if (!is_intel_gpu(device)) return options;
+  if (!backend::is_intel_gpu(device)) return options;
   std::istringstream words(entry.build_flags);
   for (std::string flag; words >> flag;) options.flags.push_back(flag);
   return options;
-}
-
-bool is_intel_gpu(const DeviceProperties& device) {
-  return device.vendor_id == 0x8086 && device.type == DeviceType::gpu && !device.emulated;
 }
 
 }  // namespace stoker::triton

@@ -34,8 +34,6 @@ struct Shortlist {
 Shortlist make_shortlist(const Target& target, const std::filesystem::path& path,
                          std::string_view name, const LoadOptions& options);
 
-bool is_intel_gpu(const DeviceProperties& device);
-
 /// The flags to build an entry with. Triton's are for Intel's GPU compiler, and others reject them.
 BuildOptions build_options(const Entry& entry, const DeviceProperties& device);
 

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <vector>
 
+#include "support/quantile.hpp"
+
 namespace stoker::bench {
 
 /// To the nanosecond. Work that queues nothing, or a coarse clock, would give 0.
@@ -22,24 +24,18 @@ class Rounds {
     std::ranges::sort(sorted_);
   }
 
-  double time() const { return quantile(quartile); }
+  double time() const { return quantile(sorted_, quartile); }
 
   /// Its ratios to the ends of its 95% confidence interval, less 1. They come from ranks alone,
   /// since times often gather at two values, as when threads do or do not share a core.
-  double below() const { return time() / quantile(quartile - reach()) - 1; }
-  double above() const { return quantile(quartile + reach()) / time() - 1; }
+  double below() const { return time() / quantile(sorted_, quartile - reach()) - 1; }
+  double above() const { return quantile(sorted_, quartile + reach()) / time() - 1; }
 
  private:
   static constexpr double quartile = 0.25;
 
   double count() const { return static_cast<double>(sorted_.size()); }
   double reach() const { return 2 * std::sqrt(quartile * (1 - quartile) / count()); }
-
-  double quantile(double fraction) const {
-    const double rank = std::clamp(fraction, 0.0, 1.0) * (count() - 1);
-    const auto at = [&](double index) { return sorted_[static_cast<std::size_t>(index)]; };
-    return std::lerp(at(std::floor(rank)), at(std::ceil(rank)), rank - std::floor(rank));
-  }
 
   std::vector<double> sorted_;
 };

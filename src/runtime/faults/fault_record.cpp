@@ -14,15 +14,8 @@ FaultSnapshot::FaultSnapshot(DeviceState& device)
   *contents_ = {};
 }
 
-// The host's side is given as a pointer, so that OpenCL can leave it mapped.
 Command FaultSnapshot::copy(const Buffer& record, Location to) const {
-  Command command{.work = {backend::Copy{}}};
-  if (to == Location::device) command.add(record, true);
-  command.add(
-      {.kind = backend::Operand::Kind::pointer, .size = sizeof(Contents), .pointer = contents_},
-      use_of(memory_, to == Location::host));
-  if (to == Location::host) command.add(record, false);
-  return command;
+  return host_copy(record, contents_, use_of(memory_, to == Location::host), to);
 }
 
 History& FaultSnapshot::history() const { return Access::shared(memory_)->history; }

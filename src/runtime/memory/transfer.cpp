@@ -43,23 +43,6 @@ std::size_t threads_for(std::size_t size) {
   return std::min({limit, most_threads, size / (2 * piece_size)});
 }
 
-// Host memory as one side of a copy. `use` is set where a buffer owns it.
-struct HostSide {
-  const std::byte* data = nullptr;
-  runtime::Use use{};
-};
-
-runtime::Command host_copy(const Buffer& buffer, HostSide host, Location to) {
-  runtime::Command command{.work = {backend::Copy{}}};
-  if (to == Location::device) command.add(buffer, true);
-  command.add({.kind = backend::Operand::Kind::pointer,
-               .size = buffer.size(),
-               .pointer = const_cast<std::byte*>(host.data)},
-              std::move(host.use));
-  if (to == Location::host) command.add(buffer, false);
-  return command;
-}
-
 // What follows cannot be interrupted, so the work ahead of it is waited for in a way that can.
 void wait_for_earlier_work(Timeline& timeline, const Buffer& buffer, bool writes) {
   if (!runtime::has_interrupt_check()) return;
@@ -70,13 +53,12 @@ void wait_for_earlier_work(Timeline& timeline, const Buffer& buffer, bool writes
 // A CPU's driver is given the caller's own memory, so no wait may end before the copy does.
 void copy_unstaged(Timeline& timeline, const Buffer& buffer, const std::byte* host, Location to) {
   wait_for_earlier_work(timeline, buffer, to == Location::device);
-  timeline.enqueue(host_copy(buffer, {host}, to));
+  timeline.enqueue(runtime::host_copy(buffer, host, {}, to));
   if (const auto end = timeline.marker_covering_all()) end->wait();
   timeline.report_errors(to == Location::host ? Access::shared(buffer).get() : nullptr);
 }
 
-// Pinned memory that one thread passes pieces through. It is given to the driver as a pointer, so
-// that OpenCL can leave it mapped.
+// Pinned memory that one thread passes pieces through.
 class Stage {
  public:
   Stage(Timeline& timeline, std::size_t size)
@@ -88,12 +70,12 @@ class Stage {
     wait();
     copy_past_cache(data_, from.data(), from.size());
     runtime::submit(timeline_,
-                    host_copy(to, {data_, runtime::use_of(pinned_, false)}, Location::device));
+                    host_copy(to, data_, runtime::use_of(pinned_, false), Location::device));
   }
 
   void start_download(std::span<std::byte> to, const Buffer& from) {
     runtime::submit(timeline_,
-                    host_copy(from, {data_, runtime::use_of(pinned_, true)}, Location::host));
+                    host_copy(from, data_, runtime::use_of(pinned_, true), Location::host));
     target_ = to;
   }
 

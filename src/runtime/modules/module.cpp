@@ -31,9 +31,8 @@ std::unique_ptr<backend::Kernel> load_kernel(runtime::ModuleState& module,
 formats::TranslationUnit prepare_for(const Device& device, const Source& source,
                                      const BuildOptions& options) {
   const DeviceProperties& properties = device.properties();
-  if (source.language != Language::opencl_c || properties.type != DeviceType::gpu ||
-      properties.vendor_id != backend::intel_vendor_id || properties.slices == 0 ||
-      properties.emulated) {
+  if (source.language != Language::opencl_c || !backend::is_intel_gpu(properties) ||
+      properties.slices == 0) {
     return formats::prepare(source, options);
   }
   BuildOptions marked = options;

@@ -33,6 +33,18 @@ void Command::add(const Buffer& buffer, bool writes) {
   add(operand_for(buffer), use_of(buffer, writes));
 }
 
+// The host's side is given as a pointer, so that OpenCL can leave it mapped.
+Command host_copy(const Buffer& buffer, const void* host, Use owner, Location to) {
+  Command command{.work = {backend::Copy{}}};
+  if (to == Location::device) command.add(buffer, true);
+  command.add({.kind = backend::Operand::Kind::pointer,
+               .size = buffer.size(),
+               .pointer = const_cast<void*>(host)},
+              std::move(owner));
+  if (to == Location::host) command.add(buffer, false);
+  return command;
+}
+
 void check_buffer_on(const DeviceState& device, const Buffer& buffer, std::string_view operation) {
   if (!buffer) bad_input("{}: the buffer is a null handle", operation);
   if (Access::shared(buffer)->device != &device) {

@@ -45,6 +45,9 @@ struct Command {
 backend::Operand operand_for(const Buffer& buffer);
 Use use_of(const Buffer& buffer, bool writes);
 
+/// A copy of the whole buffer to or from the host's memory. `owner` is empty for the caller's own.
+Command host_copy(const Buffer& buffer, const void* host, Use owner, Location to);
+
 /// Throws unless the buffer is a live handle on `device`.
 void check_buffer_on(const DeviceState& device, const Buffer& buffer, std::string_view operation);
 
