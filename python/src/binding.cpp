@@ -22,6 +22,17 @@ std::string to_text(nb::handle value) {
   return {bytes, static_cast<std::size_t>(size)};
 }
 
+std::map<std::string, std::string> to_text_map(nb::handle mapping, bool bools_as_numbers) {
+  std::map<std::string, std::string> map;
+  if (mapping.is_none()) return map;
+  for (const nb::handle key : mapping) {
+    nb::object value = mapping[key];
+    if (bools_as_numbers && PyBool_Check(value.ptr())) value = nb::cast(value.is(Py_True) ? 1 : 0);
+    map[to_text(key)] = to_text(value);
+  }
+  return map;
+}
+
 std::string class_name(nb::handle value) { return nb::inst_name(value).c_str(); }
 
 void refuse_type(std::string_view operation, std::string_view wanted, nb::handle given) {
@@ -73,7 +84,8 @@ NB_MODULE(_core, module) {
   // Classes and functions take their `__module__` from this, and the package re-exports them all.
   module.attr("__name__") = "stoker";
   module.attr("__version__") = STOKER_VERSION;
-  join_interpreter(module);
+  join_interpreter();
+  bind_exceptions(module);
   bind_dtypes(module);
   bind_devices(module);
   bind_queues(module);

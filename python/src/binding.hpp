@@ -9,6 +9,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <map>
 #include <stoker/dlpack.hpp>
 #include <stoker/operation.hpp>
 
@@ -39,6 +40,7 @@ using ArrayLike = Like<"stoker.typing.ArrayLike">;
 using DTypeLike = Like<"stoker.typing.DTypeLike">;
 using DeviceLike = Like<"Device | str">;
 using Sizes = Like<"stoker.typing.Sizes">;
+using Constants = Like<"collections.abc.Mapping[str, object]">;
 
 /// A result, shown in signatures as this type.
 template <Text hint>
@@ -51,6 +53,8 @@ std::vector<std::string_view> quoted_words(std::string_view literal);
 
 /// Python's `str(value)`.
 std::string to_text(nb::handle value);
+/// C has no `True`, whereas Triton's constants are as Python prints them.
+std::map<std::string, std::string> to_text_map(nb::handle mapping, bool bools_as_numbers);
 std::string class_name(nb::handle value);
 [[noreturn]] void refuse_type(std::string_view operation, std::string_view wanted,
                               nb::handle given);
@@ -92,6 +96,7 @@ const T* instance(nb::handle value) {
   return value.type().is(type) && nb::inst_ready(value) ? nb::inst_ptr<T>(value) : nullptr;
 }
 
+void bind_exceptions(nb::module_& module);
 void bind_dtypes(nb::module_& module);
 void bind_devices(nb::module_& module);
 void bind_queues(nb::module_& module);

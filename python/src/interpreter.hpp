@@ -1,6 +1,6 @@
 #pragma once
 
-// Living with the interpreter: its lock, its signals, its exceptions and its end.
+// Living with the interpreter: its lock, its signals and its end.
 
 #include <nanobind/nanobind.h>
 
@@ -45,7 +45,7 @@ std::function<void()> from_any_thread(std::function<void()> action);
 /// The same for a Python callable, whose exceptions go to `sys.unraisablehook`.
 std::function<void()> callback_for(nb::callable function);
 
-/// Adds the exceptions to the module, and the hooks for Ctrl-C and exit to the process.
-void join_interpreter(nb::module_& module);
+/// Adds the hooks for Ctrl-C and exit to the process.
+void join_interpreter();
 
 }  // namespace stoker::python

@@ -2,31 +2,11 @@
 
 #include <iconv.h>
 
-#include <algorithm>
-#include <array>
-
-#include "formats/spirv/spirv.hpp"
-#include "stoker/source.hpp"
 #include "support/error.hpp"
-#include "support/files.hpp"
 #include "support/text.hpp"
 
-namespace stoker {
+namespace stoker::formats {
 namespace {
-
-struct Extension {
-  std::string_view name;
-  Language language;
-};
-
-constexpr std::array<Extension, 8> extensions{{{".cl", Language::opencl_c},
-                                               {".ocl", Language::opencl_c},
-                                               {".opencl", Language::opencl_c},
-                                               {".cu", Language::cuda},
-                                               {".cuh", Language::cuda},
-                                               {".ptx", Language::ptx},
-                                               {".cubin", Language::cubin},
-                                               {".spv", Language::spirv}}};
 
 constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 
@@ -55,28 +35,11 @@ std::string from_utf16(std::string text, std::string_view name) {
 
 }  // namespace
 
-Source read_source(const std::filesystem::path& path) {
-  const std::string extension = to_lower(path.extension().string());
-  const auto* known = std::ranges::find(extensions, extension, &Extension::name);
-  const bool is_source = known != extensions.end() && (known->language == Language::opencl_c ||
-                                                       known->language == Language::cuda);
-  std::string code =
-      read_file(path, is_source ? formats::max_source_size : formats::max_binary_size);
-  if (code.starts_with("\177ELF") && extension != ".spv")
-    return {Language::cubin, std::move(code), path};
-  if (formats::is_spirv(code)) return {Language::spirv, std::move(code), path};
-  if (known == extensions.end()) {
-    bad_input("cannot tell the language of '{}'; a kernel file's name ends in one of {}",
-              path.string(), join(extensions, ", ", &Extension::name));
-  }
-  return {known->language, std::move(code), path};
-}
-
-bool formats::has_byte_order_mark(std::string_view text) {
+bool has_byte_order_mark(std::string_view text) {
   return text.starts_with(utf8_mark) || is_utf16(text);
 }
 
-std::string formats::plain_text(std::string_view text, std::string_view name) {
+std::string plain_text(std::string_view text, std::string_view name) {
   if (is_utf16(text)) return plain_text(from_utf16(std::string(text), name), name);
   take_prefix(text, utf8_mark);
   // Compilers count a terminator in the size of their output, and DOS ended files with Ctrl-Z.
@@ -96,4 +59,4 @@ std::string formats::plain_text(std::string_view text, std::string_view name) {
   return plain;
 }
 
-}  // namespace stoker
+}  // namespace stoker::formats

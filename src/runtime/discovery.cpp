@@ -1,4 +1,4 @@
-// Finding and choosing devices. Each back end starts only when one of its devices is asked for.
+#include "runtime/discovery.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -103,6 +103,8 @@ std::vector<std::shared_ptr<const Discovered>> discover(std::string_view name) {
   return found;
 }
 
+}  // namespace
+
 const backend::Backend* find_backend(std::string_view name) {
   const auto found = std::ranges::find(backend::backends(), name, &backend::Backend::name);
   return found == backend::backends().end() ? nullptr : &*found;
@@ -122,7 +124,7 @@ std::vector<Device> ranked_devices(std::string_view backend_name) {
   return ranked;
 }
 
-[[noreturn]] void fail_to_find(std::string_view wanted, std::string_view backend_name) {
+void fail_to_find(std::string_view wanted, std::string_view backend_name) {
   std::string message = fmt::format("no device {}", wanted);
   if (const std::vector<Device> others = ranked_devices({}); !others.empty()) {
     message += "; there is " + join(others, ", ", [](const Device& device) {
@@ -138,45 +140,6 @@ std::vector<Device> ranked_devices(std::string_view backend_name) {
   throw Error(ErrorCode::unsupported, message);
 }
 
-std::optional<Device> best_match(const DeviceFilter& filter) {
-  for (const Device& device : ranked_devices(filter.backend)) {
-    const DeviceProperties& properties = device.properties();
-    // AMD's GPU drivers spell the name out.
-    const bool is_amd = properties.vendor.starts_with("Advanced Micro Devices");
-    const std::string vendor = to_lower(properties.vendor) + (is_amd ? " amd" : "");
-    if (filter.type.value_or(properties.type) == properties.type &&
-        vendor.find(to_lower(filter.vendor)) != std::string::npos) {
-      return device;
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<Device> find_by_name(const std::string& name, const std::string& backend_name) {
-  if (!backend_name.empty()) {
-    if (name == backend_name) return best_match({.backend = name});
-    discover(backend_name);
-    for (DeviceState* state : known_devices()) {
-      if (state->id() == name) return Access::device(*state);
-    }
-    return std::nullopt;
-  }
-  for (const DeviceType type : {DeviceType::gpu, DeviceType::accelerator, DeviceType::cpu}) {
-    if (name == name_of(type)) return best_match({.type = type});
-  }
-  return name.empty() ? std::nullopt : best_match({.vendor = name});
-}
-
-Device named_device(std::string_view given, std::string_view origin) {
-  const std::string name = to_lower(trim(given));
-  std::string backend_name = name.substr(0, name.find(':'));
-  if (find_backend(backend_name) == nullptr) backend_name.clear();
-  if (const auto found = find_by_name(name, backend_name)) return *found;
-  fail_to_find(fmt::format("'{}'{}", given, origin), backend_name);
-}
-
-}  // namespace
-
 std::vector<DeviceState*> known_devices() { return immortal<DeviceTable>().all(); }
 
 }  // namespace runtime
@@ -190,25 +153,6 @@ std::vector<Driver> drivers() {
 }
 
 std::vector<Device> devices() { return runtime::ranked_devices({}); }
-
-Device best_device() {
-  if (const std::string_view chosen = environment("STOKER_DEVICE"); !chosen.empty()) {
-    return runtime::named_device(chosen, " (from STOKER_DEVICE)");
-  }
-  if (const auto found = runtime::best_match({})) return *found;
-  runtime::fail_to_find("was found", {});
-}
-
-Device best_device(const DeviceFilter& filter) {
-  if (const auto found = runtime::best_match(filter)) return *found;
-  const auto or_any = [](std::string_view text) { return text.empty() ? "any" : text; };
-  runtime::fail_to_find(
-      fmt::format("of back end {}, type {} and vendor {}", or_any(filter.backend),
-                  or_any(filter.type ? name_of(*filter.type) : ""), or_any(filter.vendor)),
-      filter.backend);
-}
-
-Device device(std::string_view name) { return runtime::named_device(name, ""); }
 
 Device adopt_context(std::string_view backend_name, NativeDevice native) {
   const backend::Backend* backend = runtime::find_backend(backend_name);

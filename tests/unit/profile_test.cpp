@@ -4,7 +4,7 @@
 #include "backends/cuda/compiler.hpp"
 #include "backends/level_zero/ocloc.hpp"
 #include "profile/probe_analysis.hpp"
-#include "runtime/trace/trace_file.hpp"
+#include "runtime/trace/host_clock.hpp"
 #include "stoker/timer.hpp"
 #include "support/testing.hpp"
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <deque>
 
+#include "runtime/trace/host_clock.hpp"
 #include "runtime/trace/queue_track.hpp"
 #include "runtime/trace/trace_file.hpp"
 #include "support/error.hpp"
