@@ -162,4 +162,8 @@ std::size_t JsonValue::size_or_zero(const std::string& key) const {
   return find(key) ? at(key).size() : 0;
 }
 
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
 }  // namespace stoker::formats

@@ -55,4 +55,7 @@ class JsonValue {
   std::string name_;
 };
 
+/// The text in quotes, as JSON has it. A byte that is not UTF-8 becomes U+FFFD.
+std::string json_string(std::string_view text);
+
 }  // namespace stoker::formats

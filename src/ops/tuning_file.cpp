@@ -36,9 +36,9 @@ std::vector<Setting> read_settings(const Device& device, const std::filesystem::
   const auto root = formats::JsonValue::read(path);
   for (const auto& [key, text] : tuning_identity(device)) {
     // A name that is not UTF-8 was changed when it was written.
-    const std::string found = json_string(root.at(key).text());
-    if (found != json_string(text))
-      root.at(key).refuse(fmt::format("is {:.80}, not {}", found, json_string(text)));
+    const std::string found = formats::json_string(root.at(key).text());
+    if (found != formats::json_string(text))
+      root.at(key).refuse(fmt::format("is {:.80}, not {}", found, formats::json_string(text)));
   }
   const ParameterValues usual = usual_values(device);
   std::vector<Setting> settings;
@@ -94,14 +94,12 @@ void store_settings(const Device& device, std::span<const Setting> settings) {
   for (const Setting& setting : settings) all[setting.name] = setting.value;
   std::string text = "{\n";
   for (const auto& [key, value] : tuning_identity(device))
-    text += fmt::format("  \"{}\": {},\n", key, json_string(value));
+    text += fmt::format("  \"{}\": {},\n", key, formats::json_string(value));
   const auto line = [](const auto& one) {
     return fmt::format("    \"{}\": {}", one.first, one.second);
   };
   text += "  \"parameters\": {\n" + join(all, ",\n", line) + "\n  }\n}\n";
-  OutputFile file(stored.path);
-  file.write(std::as_bytes(std::span{text}));
-  file.commit();
+  write_file(stored.path, text);
 }
 
 }  // namespace ops

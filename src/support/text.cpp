@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <bit>
 
 namespace stoker {
 
@@ -42,39 +41,6 @@ bool take_suffix(std::string_view& text, std::string_view suffix) {
   const bool found = text.ends_with(suffix);
   if (found) text.remove_suffix(suffix.size());
   return found;
-}
-
-// The bytes of the character that the text starts with, or 0 if it is not well-formed UTF-8.
-static std::size_t utf8_length(std::string_view text) {
-  const auto byte = [&](std::size_t index) { return static_cast<unsigned char>(text[index]); };
-  const std::size_t length = std::countl_one(byte(0));
-  if (length == 0) return 1;
-  if (length == 1 || length > 4 || length > text.size()) return 0;
-  unsigned code = byte(0) & (0x7fU >> length);
-  for (std::size_t index = 1; index < length; ++index) {
-    if (std::countl_one(byte(index)) != 1) return 0;
-    code = code << 6 | (byte(index) & 0x3fU);
-  }
-  constexpr std::array<unsigned, 3> least{0x80, 0x800, 0x10000};
-  const bool is_surrogate = code >= 0xd800 && code < 0xe000;
-  return code >= least[length - 2] && code <= 0x10ffff && !is_surrogate ? length : 0;
-}
-
-std::string json_string(std::string_view text) {
-  std::string quoted = "\"";
-  while (!text.empty()) {
-    const std::size_t length = utf8_length(text);
-    const auto first = static_cast<unsigned char>(text[0]);
-    if (length == 0) {
-      quoted += "\\ufffd";
-    } else if (first < ' ' || first == '"' || first == '\\') {
-      quoted += fmt::format("\\u{:04x}", first);
-    } else {
-      quoted += text.substr(0, length);
-    }
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return quoted + '"';
 }
 
 std::string format_bytes(std::size_t bytes) {

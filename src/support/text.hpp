@@ -30,9 +30,6 @@ std::optional<Number> parse_whole(std::string_view text) {
   return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
-/// The text in quotes, as JSON has it. A byte that is not UTF-8 becomes U+FFFD.
-std::string json_string(std::string_view text);
-
 /// The items of a range, each turned into text or an integer by `describe`, with `separator`
 /// between them.
 template <class Range, class Describe = std::identity>

@@ -1,5 +1,6 @@
 #include "support/files.hpp"
 
+#include "formats/json_value.hpp"
 #include "support/hash.hpp"
 #include "support/testing.hpp"
 
@@ -9,7 +10,7 @@ namespace fs = std::filesystem;
 
 void replace_file(const fs::path& path, std::string_view text, bool commit = true) {
   sk::OutputFile file(path);
-  file.write(std::as_bytes(std::span{text}));
+  file.write(text);
   if (commit) file.commit();
 }
 
@@ -43,6 +44,15 @@ TEST(Files, ErrorsNameThePathAndTheCause) {
   EXPECT_TRUE(refuses({"limit"}, [&] { sk::read_file("/dev/zero", 100000); }));
   EXPECT_TRUE(
       fails_with(sk::ErrorCode::system, {"No space"}, [] { replace_file("/dev/full", "x"); }));
+}
+
+// A tuning file is matched to its device in this way.
+TEST(Json, ANameThatIsNotUtf8IsQuotedAlikeAfterARoundTrip) {
+  const TemporaryFolder folder;
+  const std::string quoted = sk::formats::json_string("Caf\xe9 \"GPU\"\n");
+  const std::string read = sk::formats::JsonValue::read(folder.write("name", quoted)).text();
+  EXPECT_EQ(read, "Caf\xef\xbf\xbd \"GPU\"\n");
+  EXPECT_EQ(sk::formats::json_string(read), quoted);
 }
 
 TEST(Hash, TheBoundariesBetweenPartsCount) {

@@ -5,8 +5,8 @@
 #include <map>
 #include <utility>
 
+#include "formats/json_value.hpp"
 #include "runtime/device_state.hpp"
-#include "support/text.hpp"
 
 namespace stoker::runtime {
 namespace {
@@ -29,7 +29,7 @@ class TraceWriter {
     }
     event(fmt::format(R"("ph":"X","name":{},"cat":"{}","pid":{},"tid":{},"ts":{},"dur":{}{},)"
                       R"("args":{{{}}})",
-                      json_string(span.name), span.category, process, thread,
+                      formats::json_string(span.name), span.category, process, thread,
                       as_microseconds(span.start - origin_), as_microseconds(span.end - span.start),
                       link, span.details));
   }
@@ -45,7 +45,7 @@ class TraceWriter {
     Process& process = processes_[device];
     const auto name = [&](const char* what, std::size_t thread, const std::string& text) {
       event(fmt::format(R"("ph":"M","name":"{}_name","pid":{},"tid":{},"args":{{"name":{}}})", what,
-                        process.number, thread, json_string(text)));
+                        process.number, thread, formats::json_string(text)));
     };
     if (process.number == 0) {
       process.number = ++last_number_;
