@@ -7,7 +7,7 @@ namespace stoker::cli {
 
 void apply_command(const CommonOptions& common, const ApplyOptions& options) {
   const Operation& chosen = operation(options.operation);
-  Output output(options.output);
+  NpyOutput output(options.output);
   const Device device = chosen_device(common);
   std::deque<Array> arrays;  // Operands refer to these, so they must not move.
   std::vector<Operand> operands;

@@ -16,11 +16,7 @@ class Publisher {
   Publisher(const CommonOptions& common, const BenchOptions& options) : json_(common.json) {
     if (options.csv) csv_.emplace(*options.csv);
     if (options.report) report_.emplace(*options.report);
-    namespace fs = std::filesystem;
-    const auto place = [](const std::string& path) {
-      return fs::weakly_canonical(fs::absolute(path));
-    };
-    if (csv_ && report_ && place(*options.csv) == place(*options.report))
+    if (csv_ && report_ && is_same_file(*options.csv, *options.report))
       refuse("bench: --csv and --report are both '{}'; give each its own file", *options.csv);
   }
 

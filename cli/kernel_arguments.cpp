@@ -81,13 +81,6 @@ Argument triton_number(const std::string& text, const triton::Parameter* declare
                        .dtype = is_integer(declared->dtype) ? DType::int64 : declared->dtype});
 }
 
-bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b) {
-  namespace fs = std::filesystem;
-  std::error_code unknown;
-  return !fs::is_other(a, unknown) && fs::weakly_canonical(fs::absolute(a), unknown) ==
-                                          fs::weakly_canonical(fs::absolute(b), unknown);
-}
-
 }  // namespace
 
 ArgumentText parse_argument(const std::string& text) {
@@ -107,15 +100,17 @@ ArgumentText parse_argument(const std::string& text) {
 }
 
 KernelArguments::KernelArguments(const std::vector<std::string>& texts) {
+  std::vector<std::string> written;
   for (const std::string& text : texts) {
     const ArgumentText& argument = texts_.emplace_back(parse_argument(text));
     if (argument.form != Form::output && argument.form != Form::in_place) continue;
-    Output output(argument.path);
-    for (const Output& other : outputs_) {
-      if (!is_same_file(other.path(), argument.path)) continue;
+    NpyOutput output(argument.path);
+    for (const std::string& other : written) {
+      if (!is_same_file(other, argument.path)) continue;
       refuse("two arguments write to '{}'; give each its own file", argument.path);
     }
     outputs_.push_back(std::move(output));
+    written.push_back(argument.path);
   }
 }
 
@@ -198,7 +193,7 @@ std::vector<SavedArray> KernelArguments::save() {
   for (std::size_t index = 0; index < outputs_.size(); ++index) {
     outputs_[index].write(results_[index].array);
   }
-  for (Output& output : outputs_) output.commit();
+  for (NpyOutput& output : outputs_) output.commit();
   return results_;
 }
 

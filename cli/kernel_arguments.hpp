@@ -57,7 +57,7 @@ class KernelArguments {
   std::vector<ArgumentText> texts_;
   std::vector<Argument> values_;
   std::vector<Writable> writables_;
-  std::vector<Output> outputs_;
+  std::vector<NpyOutput> outputs_;
   std::vector<SavedArray> results_;  // One for each output.
 };
 

@@ -1,6 +1,7 @@
 #include "shared.hpp"
 
 #include <algorithm>
+
 namespace stoker::cli {
 
 Device chosen_device(const CommonOptions& common) {
@@ -16,16 +17,11 @@ Module build_and_warn(const Device& device, const Source& source, const BuildOpt
   return module;
 }
 
-Output::Output(std::filesystem::path path) : path_(std::move(path)), file_(path_) {
-  // A kernel that crashes a CPU device takes the process with it, and would strand the temporary
-  // file. A pipe stays open, since its reader takes a close for the end.
-  std::error_code absent;
-  if (!std::filesystem::is_other(path_, absent)) file_.reset();
-}
-
-void Output::write(const Array& array) {
-  if (!file_) file_.emplace(path_);
-  file_->write(array);
+bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b) {
+  namespace fs = std::filesystem;
+  std::error_code unknown;
+  return !fs::is_other(a, unknown) && fs::weakly_canonical(fs::absolute(a), unknown) ==
+                                          fs::weakly_canonical(fs::absolute(b), unknown);
 }
 
 std::string describe(const StoredTuning& stored) {

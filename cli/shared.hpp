@@ -30,20 +30,8 @@ Device chosen_device(const CommonOptions& common);
 /// Shows the compiler's warnings on standard error.
 Module build_and_warn(const Device& device, const Source& source, const BuildOptions& options);
 
-/// A file that a result will replace.
-class Output {
- public:
-  /// Fails at once if the path cannot be written.
-  explicit Output(std::filesystem::path path);
-
-  const std::filesystem::path& path() const { return path_; }
-  void write(const Array& array);
-  void commit() { file_->commit(); }
-
- private:
-  std::filesystem::path path_;
-  std::optional<NpyOutput> file_;
-};
+/// Whether writing one would replace the other, which is never so for a pipe or device.
+bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
 
 /// One line on whether a device is tuned.
 std::string describe(const StoredTuning& stored);

@@ -84,24 +84,40 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   }
   // A rename would replace even a read-only file.
   if (exists && access(path_.c_str(), W_OK) != 0) fail_to_write(errno);
-  target_ = follow_links(path_);
-  std::random_device random;
-  temporary_ = target_.parent_path() / fmt::format(".stoker-{:08x}{:08x}", random(), random());
-  file_.reset(std::fopen(temporary_.c_str(), "wbxe"));
-  if (!file_) fail_to_write(errno);
-  if (exists) fchmod(fileno(file_.get()), status.st_mode & ACCESSPERMS);
+  std::error_code no_folder;
+  target_ = fs::absolute(follow_links(path_), no_folder);  // The program may change its folder.
+  if (no_folder) fail_to_write(no_folder.value());
+  // Only a trial, since a crash in the work before the first write would strand the file.
+  open_temporary();
+  remove_temporary();
 }
 
-OutputFile::~OutputFile() {
+OutputFile::~OutputFile() { remove_temporary(); }
+
+void OutputFile::open_temporary() {
+  std::random_device random;
+  fs::path name = target_.parent_path() / fmt::format(".stoker-{:08x}{:08x}", random(), random());
+  file_.reset(std::fopen(name.c_str(), "wbxe"));
+  if (!file_) fail_to_write(errno);
+  temporary_ = std::move(name);
+  if (struct stat old{}; stat(target_.c_str(), &old) == 0)
+    fchmod(fileno(file_.get()), old.st_mode & ACCESSPERMS);
+}
+
+void OutputFile::remove_temporary() noexcept {
+  file_.reset();
   if (!temporary_.empty()) unlink(temporary_.c_str());
+  temporary_.clear();
 }
 
 void OutputFile::write(std::span<const std::byte> bytes) {
   if (bytes.empty()) return;
+  if (!file_) open_temporary();
   if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) fail_to_write(errno);
 }
 
 void OutputFile::commit() {
+  if (!file_) open_temporary();
   if (std::fclose(file_.release()) != 0) fail_to_write(errno);
   if (temporary_.empty()) return;
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_to_write(errno);

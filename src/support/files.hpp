@@ -41,7 +41,7 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit);
 /// A pipe or device is written directly.
 class OutputFile {
  public:
-  /// Fails at once if the path cannot be written.
+  /// Fails at once if the path cannot be written. Nothing stands beside it until the first write.
   explicit OutputFile(std::filesystem::path path);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
@@ -49,9 +49,12 @@ class OutputFile {
 
   void write(std::span<const std::byte> bytes);
   void write(std::string_view text) { write(std::as_bytes(std::span{text})); }
+  /// Call it once, and write no more.
   void commit();
 
  private:
+  void open_temporary();
+  void remove_temporary() noexcept;
   [[noreturn]] void fail_to_write(int error) const;
 
   std::filesystem::path path_;

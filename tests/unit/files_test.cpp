@@ -22,6 +22,14 @@ TEST(Files, AnAbandonedWriteLeavesTheOldFileAndNoOther) {
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
 }
 
+TEST(Files, ACrashBeforeTheFirstWriteWouldStrandNothing) {
+  const TemporaryFolder folder;
+  sk::OutputFile file(folder.path() / "out");
+  EXPECT_TRUE(fs::is_empty(folder.path()));
+  file.commit();
+  EXPECT_EQ(sk::read_file(folder.path() / "out", 100), "");
+}
+
 TEST(Files, ReplacingFollowsLinksAndKeepsPermissions) {
   const TemporaryFolder folder;
   const fs::path path = folder.write("out", "old");

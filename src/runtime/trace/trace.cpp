@@ -25,8 +25,7 @@ class TraceLog {
   void finish(bool wait);
 
  private:
-  std::filesystem::path path_;
-  std::optional<OutputFile> file_;
+  OutputFile file_;
   const std::size_t capacity_;
   const pid_t process_ = getpid();
   const std::int64_t start_ = trace_clock();
@@ -76,12 +75,8 @@ struct EnvironmentTrace {
 }  // namespace
 
 TraceLog::TraceLog(const std::filesystem::path& path, const TraceOptions& options)
-    : file_(std::in_place, path), capacity_(options.max_spans) {
+    : file_(path), capacity_(options.max_spans) {
   if (capacity_ == 0) bad_input("Trace: max_spans is 0; give at least 1");
-  path_ = std::filesystem::absolute(path);  // The program may change its folder.
-  // A crash would strand the temporary file. A pipe stays open, as a close is its end.
-  std::error_code absent;
-  if (!std::filesystem::is_other(path_, absent)) file_.reset();
   with_running_traces([&](auto& logs) {
     logs.push_back(this);
     some_trace_runs = true;
@@ -110,8 +105,7 @@ void TraceLog::finish(bool wait) {
   std::vector<Span> spans(std::move_iterator(spans_.begin()), std::move_iterator(spans_.end()));
   spans_ = {};
   move_to_host_clock(spans);
-  if (!file_) file_.emplace(path_);
-  write_trace(*file_, spans, start_, dropped_);
+  write_trace(file_, spans, start_, dropped_);
 }
 
 std::int64_t trace_clock() {
