@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "checking.hpp"
 #include "json.hpp"
 #include "stoker/making.hpp"
 #include "stoker/sweep.hpp"
@@ -37,12 +38,10 @@ CheckedResult check_operation(const Device& device, const char* name, const Shap
   const bench::Problem problem = sweep.problem(device, shape);
   const std::vector<Array> inputs = make_inputs(device, problem);
   const Array out = empty(device, problem.output.shape, problem.output.dtype);
-  // All bits set is NaN, so an element that is not written shows.
-  device.queue().set(out.buffer(), 0xff);
+  spoil(out);
   Timer timer(device, {.min_samples = 1, .max_samples = 10, .host_time = false});
   const Timing timing = timer.measure([&] { builtin.run(inputs, out); });
-  const bench::Check check = problem.check(
-      std::vector<bench::HostArray>(inputs.begin(), inputs.end()), bench::HostArray(out));
+  const bench::Check check = check_on_host(problem, inputs, out);
   CheckedResult result{.operation = name,
                        .shape = std::to_string(shape[0]),
                        .path = builtin.path ? builtin.path(inputs) : "",
@@ -76,10 +75,7 @@ void check_command(const CommonOptions& common) {
   }
   if (common.json) print_json(device, results);
   for (const CheckedResult& result : results) {
-    if (result.passed()) continue;
-    throw Error(ErrorCode::system,
-                fmt::format("check: {} on {} has an error of {:.1e}, over the limit of {:.1e}",
-                            result.operation, device.id(), result.error, result.tolerance));
+    require_within("check: " + result.operation, device, result.error, result.tolerance);
   }
 }
 

@@ -140,12 +140,11 @@ Json json_of(const InspectedKernel& kernel) {
 }
 
 Json json_of(const triton::Variant& variant) {
-  const auto if_given = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   return {{"name", variant.name},
           {"parameters", json_of(variant.parameters)},
           {"path", variant.path.string()},
           {"target", variant.target},
-          {"triton_version", if_given(variant.triton_version)},
+          {"triton_version", text_or_null(variant.triton_version)},
           {"constants", variant.constants},
           {"ranges", variant.ranges},
           {"threads", variant.threads},
@@ -153,9 +152,9 @@ Json json_of(const triton::Variant& variant) {
           {"scratch_bytes", variant.scratch_bytes},
           {"cooperative", variant.cooperative},
           {"dependent", variant.dependent},
-          {"grid", if_given(variant.grid)},
-          {"where", if_given(variant.where)},
-          {"tuned_for", if_given(variant.tuned_for)},
+          {"grid", text_or_null(variant.grid)},
+          {"where", text_or_null(variant.where)},
+          {"tuned_for", text_or_null(variant.tuned_for)},
           {"fallback", variant.fallback}};
 }
 

@@ -1,3 +1,4 @@
+#include "checking.hpp"
 #include "json.hpp"
 #include "stoker/making.hpp"
 #include "stoker/report.hpp"
@@ -29,18 +30,10 @@ void probe_command(const CommonOptions& common, const ProbeCommandOptions& optio
   const std::vector<Argument> arguments{inputs[0], inputs[1], c, n};
   const std::size_t tiles = (n - 1) / gemm.signature().required_block[0] + 1;
 
-  // All bits set is NaN, so an element that is not written shows.
-  const auto spoil_result = [&] { device.queue().set(c.buffer(), 0xff); };
   const ProbeResult result = probe(device.queue(), gemm, {.grid = {tiles, tiles}}, arguments,
-                                   {.repeats = options.repeat, .prepare = spoil_result});
-  const auto [error, tolerance, method] = problem.check(
-      std::vector<bench::HostArray>(inputs.begin(), inputs.end()), bench::HostArray(c));
-  if (!(error <= tolerance)) {
-    throw Error(
-        ErrorCode::system,
-        fmt::format("probe: the product on {} has an error of {:.1e}, over the limit of {:.1e}",
-                    device.id(), error, tolerance));
-  }
+                                   {.repeats = options.repeat, .prepare = [&] { spoil(c); }});
+  const auto [error, tolerance, method] = check_on_host(problem, inputs, c);
+  require_within("probe: the product", device, error, tolerance);
   if (report) report->write(bench::to_html(result));
   if (common.json) return print_json(result, n, error);
   fmt::print("{}  {}\nfloat32 product of size {}: ok, error {:.1e}\n{}\n", device.id(),
