@@ -21,16 +21,36 @@ CLI::Option* add_words(CLI::App& command, const char* name, Target& target,
   return command.add_option(name, target, help)->transform(unmarked)->type_name("");
 }
 
-CLI::Option* add_extent(CLI::App& command, const char* name, Extent& extent, const char* help) {
-  const auto parse = [name, &extent](const std::string& text) {
-    auto sizes = parse_sizes(text).value_or(std::vector<std::size_t>{});
-    if (sizes.empty() || sizes.size() > 3) {
-      throw CLI::ValidationError(name, fmt::format("'{}' is not X[,Y[,Z]] in whole numbers", text));
+// A value that cannot be read is wrong usage, and is found before any file is.
+template <class Read>
+CLI::Option* add_value(CLI::App& command, const std::string& name, const std::string& type,
+                       const std::string& help, Read read) {
+  const auto take = [name, read](const std::string& text) {
+    try {
+      read(unmarked(text));
+    } catch (const Error& error) {
+      throw CLI::ValidationError(name, error.what());
     }
+  };
+  return command.add_option_function<std::string>(name, take, help)->type_name(type);
+}
+
+// CLI11's own conversion reads 010 as 8, and its ranges let NaN pass.
+template <class Number, class Target>
+void add_number(CLI::App& command, const char* name, const char* type, Target& target, Number least,
+                Number most, const char* help) {
+  add_value(command, name, type, help, [=, &target](const std::string& text) {
+    target = static_cast<Number>(parse_in_range(text, least, most, std::is_integral_v<Number>));
+  });
+}
+
+CLI::Option* add_extent(CLI::App& command, const char* name, Extent& extent, const char* help) {
+  return add_value(command, name, "X[,Y[,Z]]", help, [&extent](const std::string& text) {
+    auto sizes = parse_sizes(text).value_or(std::vector<std::size_t>{});
+    if (sizes.empty() || sizes.size() > 3) refuse("'{}' is not X[,Y[,Z]] in whole numbers", text);
     sizes.resize(3, 1);
     extent = {sizes[0], sizes[1], sizes[2]};
-  };
-  return command.add_option_function<std::string>(name, parse, help)->type_name("X[,Y[,Z]]");
+  });
 }
 
 void add_trace(CLI::App& command, CommonOptions& common, const char* help) {
@@ -77,21 +97,14 @@ void add_attribute(CLI::App& command, const Attribute& row, ApplyOptions& apply)
   const std::string name(row.name);
   const std::string help(row.help);
   const auto keep = [name, &row, &apply](const std::string& text) {
-    // A value that cannot be read is wrong usage, and is found before any file is.
-    try {
-      Options unused;
-      row.set(unused, text, [](std::string_view /*path*/) { return Array(); });
-    } catch (const Error& error) {
-      throw CLI::ValidationError("--" + name, error.what());
-    }
+    Options unused;
+    row.set(unused, text, [](std::string_view /*path*/) { return Array(); });
     apply.attributes[name] = text;
   };
   if (row.form.empty()) {
     command.add_flag_callback("--" + name, [keep] { keep("true"); }, help);
   } else {
-    command.add_option_function<std::string>("--" + name, keep, help)
-        ->transform(unmarked)
-        ->type_name(std::string(row.form));
+    add_value(command, "--" + name, std::string(row.form), help, keep);
   }
 }
 
@@ -201,11 +214,10 @@ class CommandLine {
     CLI::Option* grid = add_extent(command, "--grid", run_.grid, "The number of groups");
     add_extent(command, "--global", run_.global, "The number of work items")->excludes(grid);
     add_extent(command, "--block", run_.block, "Work items in a group");
-    command.add_option("--shared", run_.shared_bytes, "CUDA's dynamic shared memory")
-        ->type_name("BYTES")
-        ->check(CLI::NonNegativeNumber.description(""));
-    command.add_option("--repeat", run_.repeat, "The most launches to time after the first (10)")
-        ->type_name("N");
+    add_number(command, "--shared", "BYTES", run_.shared_bytes, 0U, UINT32_MAX,
+               "CUDA's dynamic shared memory");
+    add_number(command, "--repeat", "N", run_.repeat, 0U, UINT32_MAX,
+               "The most launches to time after the first (10)");
     command.add_flag("--cold", run_.cold, "Overwrite the device's cache before each timed launch");
     command.add_flag(
         "--probe", run_.probe,
@@ -223,13 +235,9 @@ class CommandLine {
         add_command("probe", "Count cycles inside a GEMM, and list the hardware units that run it",
                     "  stoker probe\n  stoker probe --size 2048 --repeat 8 --json",
                     [this] { probe_command(common_, probe_); });
-    const auto positive = CLI::Range(1, INT32_MAX).description("");
-    command.add_option("--size", probe_.size, "The side of the matrices (1024)")
-        ->type_name("N")
-        ->check(positive);
-    command.add_option("--repeat", probe_.repeat, "Launches to record (4)")
-        ->type_name("N")
-        ->check(positive);
+    add_number(command, "--size", "N", probe_.size, 1, INT32_MAX,
+               "The side of the matrices (1024)");
+    add_number(command, "--repeat", "N", probe_.repeat, 1, INT32_MAX, "Launches to record (4)");
     add_report(command, probe_.report, "Also write a page with a timeline for each unit");
   }
 
@@ -248,29 +256,18 @@ class CommandLine {
         throw CLI::ValidationError("'" + text + "' is not sizes of 1 or more, such as 4096x64");
       bench_.shapes.emplace_back(sizes);
     };
-    const auto set_dtype = [this](const std::string& text) {
-      try {
-        bench_.dtype = parse_dtype(text);
-      } catch (const Error& error) {
-        throw CLI::ValidationError("--dtype", error.what());
-      }
-    };
     CLI::Option* shape = command.add_option("--shape")->type_name("S")->take_all()->each(add_shape);
     shape->description("Such as 4096x64, or MxKxN for matmul; may be repeated");
-    command.add_option_function<std::string>("--dtype", set_dtype, "Of the inputs (float32)")
-        ->type_name("T");
+    add_value(command, "--dtype", "T", "Of the inputs (float32)",
+              [this](const std::string& text) { bench_.dtype = parse_dtype(text); });
     command.add_flag("--full", bench_.full, "Every power of two, or every step of 128")
         ->excludes(shape);
     command.add_flag("--warm", bench_.warm, "Leave the cache as the run before left it");
-    command.add_option("--rounds", bench_.rounds, "How often each row is measured (7 or more)")
-        ->type_name("N")
-        ->check(CLI::Range(1, 1000).description(""));
-    command
-        .add_option("--seconds", bench_.seconds,
-                    "Thin the sizes to finish in this time (120, or none with --full or --shape); "
-                    "0 is none")
-        ->type_name("N")
-        ->check(CLI::Range(0.0, 1e6).description(""));
+    add_number(command, "--rounds", "N", bench_.rounds, 1U, 1000U,
+               "How often each row is measured (7 or more)");
+    add_number(command, "--seconds", "N", bench_.seconds, 0.0, 1e6,
+               "Thin the sizes to finish in this time (120, or none with --full or --shape); "
+               "0 is none");
     command.add_option("--csv", bench_.csv, "Also write the rows as CSV")->type_name("FILE");
     add_report(command, bench_.report, "Also write a page with charts");
   }
@@ -282,10 +279,8 @@ class CommandLine {
                     [this] { compare_command(common_, compare_); });
     add_words(command, "OLD", compare_.old_path, "From `stoker bench --json`")->required();
     add_words(command, "NEW", compare_.new_path, "The same, of the build to judge")->required();
-    command
-        .add_option("--threshold", compare_.threshold_percent, "The least change that counts (5)")
-        ->type_name("PERCENT")
-        ->check(CLI::Range(0.0, 1000.0).description(""));
+    add_number(command, "--threshold", "PERCENT", compare_.threshold_percent, 0.0, 1000.0,
+               "The least change that counts (5)");
     command.add_flag("--force", compare_.force, "Allow runs of different devices or cache modes");
   }
 

@@ -1,6 +1,7 @@
 #include "numbers.hpp"
 
 #include <charconv>
+#include <cmath>
 
 #include "shared.hpp"
 
@@ -39,6 +40,14 @@ std::optional<Scalar> parse_number(std::string_view text) {
   if (error == std::errc::result_out_of_range) refuse("{} is beyond the range of float64", text);
   if (error != std::errc{}) return std::nullopt;
   return negative ? -value : value;
+}
+
+double parse_in_range(std::string_view text, double least, double most, bool whole) {
+  const Scalar::Value number = parse_number(text).value_or(NAN).value();
+  const double value = std::visit([](auto any) { return static_cast<double>(any); }, number);
+  const bool fits = value >= least && value <= most && (!whole || value == std::trunc(value));
+  if (fits && !std::holds_alternative<bool>(number)) return value;
+  refuse("'{}' is not a {}number from {:.0f} to {:.0f}", text, whole ? "whole " : "", least, most);
 }
 
 std::optional<std::vector<std::size_t>> parse_sizes(std::string_view text) {

@@ -14,6 +14,9 @@ namespace stoker::cli {
 /// Throws for a number that no type can hold.
 std::optional<Scalar> parse_number(std::string_view text);
 
+/// Throws for anything but a number from `least` to `most`.
+double parse_in_range(std::string_view text, double least, double most, bool whole);
+
 /// Sizes with `,` or `x` between them, as in "16,16" and "4096x64". Nothing for other text.
 std::optional<std::vector<std::size_t>> parse_sizes(std::string_view text);
 

@@ -31,6 +31,14 @@ def test_version(stoker):
         ("run k.cl --global 1,2,3,4", "1,2,3,4"),
         ("run k.cl --global=-1", "-1"),
         ("run k.cl --global 1 --repeat=-1", "--repeat"),
+        ("run k.cl --global 1 --repeat 2.5", "'2.5' is not a whole number"),
+        ("run k.cl --global 1 --shared nan", "--shared"),
+        ("bench --seconds nan", "--seconds: 'nan' is not a number from 0 to 1000000"),
+        ("bench --seconds -inf", "'-inf'"),
+        ("bench --seconds 1e999", "--seconds"),
+        ("bench --rounds 01001", "--rounds"),  # As octal it would be in range.
+        ("compare a.json b.json --threshold nan", "--threshold"),
+        ("probe --size true", "--size"),
     ],
 )
 def test_wrong_usage_is_status_2(stoker, line, cause):
