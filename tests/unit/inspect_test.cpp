@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "stoker/signature.hpp"
 #include "support/testing.hpp"
 #include "support/text.hpp"
@@ -85,6 +87,36 @@ TEST(Inspect, ReadsPtx) {
   EXPECT_EQ(kernels[0].required_block, sk::Extent(32, 4));
   EXPECT_FALSE(kernels[1].required_block);
   EXPECT_TRUE(kernels[1].parameters[0].read_only);
+}
+
+std::string name_of_entry(const std::string& symbol) {
+  return sk::inspect({sk::Language::ptx, ".version 7.0 .entry " + symbol + "() { ret; }"})
+      .at(0)
+      .name;
+}
+
+TEST(Inspect, SpellsOutATemplateWithManyRepeatedTypes) {
+  EXPECT_EQ(
+      name_of_entry("_ZN1a1b16sparse_transposeI6__halffLi4ELi8EEEvPKT_S5_PKT0_S8_PS3_S9_PS6_4Tile"
+                    "IS3_XT1_EESB_IS6_XT2_EEPKiSF_PKlPlSI_"),
+      "a::b::sparse_transpose<__half, float, 4, 8>");
+}
+
+TEST(Inspect, ASymbolThatWouldNeverBeSpeltOutStaysMangled) {
+  // Each parameter is A<P, P>, where P is the one before.
+  std::string repeated_types = "_Z1f1AIiiE";
+  for (const char id : std::string_view("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+    repeated_types += fmt::format("S_IS{0}_S{0}_E", id);
+  // Each function takes its template argument, a type within the one before, four times.
+  std::string nested_functions = "1fIiEvT_";
+  for (int depth = 0; depth < 20; ++depth)
+    nested_functions = fmt::format("1fIZ{}E1XEvT_T_T_T_", nested_functions);
+  // Each pack of 40 is expanded within the pattern of the one before.
+  std::string pattern = "T_";
+  for (int depth = 0; depth < 8; ++depth) pattern = fmt::format("1AIT_Dp{}E", pattern);
+  const std::string nested_packs = fmt::format("_Z1fIJ{}EEv{}", std::string(40, 'i'), pattern);
+  for (const std::string& symbol : {repeated_types, "_Z" + nested_functions, nested_packs})
+    EXPECT_EQ(name_of_entry(symbol), symbol);
 }
 
 TEST(Inspect, RefusesBrokenBinaries) {

@@ -20,9 +20,6 @@ std::vector<Signature> read_cubin(std::string_view bytes, std::string_view name)
 /// A parameter of which a binary keeps only the size.
 Parameter untyped_parameter(std::size_t size);
 
-/// Returns anything but a C++ symbol as it is.
-std::string demangle(const std::string& symbol);
-
 /// Gives a binary's parameters the types in the last brackets of `declaration`, which is demangled.
 void take_types(Signature& signature, std::string_view declaration);
 

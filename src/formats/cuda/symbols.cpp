@@ -1,11 +1,9 @@
-#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 
 #include "formats/cuda/binaries.hpp"
+#include "formats/cuda/demangle.hpp"
 #include "formats/source/c_types.hpp"
 
 namespace stoker::formats {
@@ -39,14 +37,6 @@ Parameter untyped_parameter(std::size_t size) {
     return {.type = fmt::format("b{}", 8 * size), .kind = ParameterKind::word, .size = size};
   }
   return {.type = fmt::format("b8[{}]", size), .kind = ParameterKind::bytes, .size = size};
-}
-
-std::string demangle(const std::string& symbol) {
-  // Without this test, a kernel called `f` would be read as the type float.
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  return text ? text.get() : symbol;
 }
 
 void take_types(Signature& signature, std::span<const Parameter> typed) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "formats/cuda/binaries.hpp"
+#include "formats/cuda/demangle.hpp"
 #include "formats/spirv/types.hpp"
 
 namespace stoker::formats {

@@ -6,6 +6,7 @@
 #include "backends/cuda/compiler/nvrtc.hpp"
 #include "backends/cuda/compiler/opencl_to_cuda.hpp"
 #include "formats/cuda/binaries.hpp"
+#include "formats/cuda/demangle.hpp"
 #include "formats/source/constant_expression.hpp"
 #include "formats/source/declarations.hpp"
 #include "formats/source/includes.hpp"
