@@ -24,7 +24,7 @@ CLI::Option* add_words(CLI::App& command, const char* name, Target& target,
 // A value that cannot be read is wrong usage, and is found before any file is.
 template <class Read>
 CLI::Option* add_value(CLI::App& command, const std::string& name, const std::string& type,
-                       const std::string& help, Read read) {
+                       const std::string& help, const Read& read) {
   const auto take = [name, read](const std::string& text) {
     try {
       read(unmarked(text));
