@@ -9,11 +9,15 @@
 
 #include "backends/level_zero/context.hpp"
 #include "support/conformance.hpp"
+#include "support/driver_hook.hpp"
 
 namespace {
 
 namespace ze = sk::level_zero;
 using namespace std::chrono_literals;
+
+template <auto member>
+using ZeHook = DriverHook<ze::api, member>;
 
 #define NEEDS_LEVEL_ZERO() \
   if (device.backend() != "level_zero") GTEST_SKIP() << "this is not a Level Zero device"
@@ -89,6 +93,20 @@ TEST_P(Conformance, StrictModeShowsAMissingBarrierInAList) {
   EXPECT_NE(result(false), ramp(64, 10, 10));
 }
 
+TEST_P(Conformance, WorkOnAQueuesOwnListIsFollowed) {
+  NEEDS_LEVEL_ZERO();
+  const sk::Queue own = device.create_queue();
+  const sk::Kernel add = common("add");
+  const sk::Buffer data = device.allocate(256);
+  const int seven = 7;
+  ze::check(ze::api().zeCommandListAppendMemoryFill(
+                static_cast<ze_command_list_handle_t>(own.native()), data.address(), &seven,
+                sizeof seven, data.size(), nullptr, 0, nullptr),
+            "test");
+  own.launch(add, {.global = {64}}, data, 1);
+  EXPECT_EQ(download<int>(data), Ints(64, 8));
+}
+
 TEST_P(Conformance, TimesStayRightWhileTheCounterWraps) {
   NEEDS_STRICT_MODE();
   // Strict mode's counter first wraps soon after the driver starts, so this needs a new process.
@@ -118,6 +136,84 @@ TEST_P(Conformance, TimesStayRightWhileTheCounterWraps) {
     std::exit(2);
   };
   EXPECT_EXIT(watch_and_exit(), testing::ExitedWithCode(0), "");
+}
+
+// The remaining tests make our driver act as Intel's does.
+
+TEST_P(Conformance, TimestampsReachARecordInsideAnAllocation) {
+  NEEDS_LEVEL_ZERO();
+  auto* const context = static_cast<ze_context_handle_t>(device.native().context);
+  const ZeHook<&ze::Api::zeCommandListAppendQueryKernelTimestamps> to_the_start(
+      [&](auto real, auto list, auto count, auto events, void* target, auto... rest) {
+        std::size_t size = 0;
+        ze::api().zeMemGetAddressRange(context, target, &target, &size);
+        return real(list, count, events, target, rest...);
+      });
+  const sk::Buffer data = upload(Ints(64, 0));
+  const sk::Buffer record = data.sub(128, sk::timestamps_size);
+  queue.launch(common("add"), {.global = {32}, .timestamps = record}, data, 1);
+  EXPECT_EQ(download<int>(data.sub(0, 128)), Ints(32, 1));
+  EXPECT_NE(download<int>(record), Ints(8, 0));
+}
+
+TEST_P(Conformance, AQueueResetsItsListToReleaseWhatFillsHold) {
+  NEEDS_LEVEL_ZERO();
+  const sk::Queue own = device.create_queue();
+  const sk::Buffer data = device.allocate(256);
+  int resets = 0;
+  const ZeHook<&ze::Api::zeCommandListReset> count([&](auto real, auto list) {
+    ++resets;
+    return real(list);
+  });
+  for (int value = 1; value <= 1100; ++value) own.fill(data, value);
+  EXPECT_EQ(resets, 1) << "for a queue that is never idle";
+  own.wait();
+  own.fill(data, 5);
+  EXPECT_EQ(resets, 2) << "for an idle one";
+  EXPECT_EQ(download<int>(data), Ints(64, 5));
+}
+
+TEST_P(Conformance, AKernelsOwnLimitOnItsGroupIsKept) {
+  NEEDS_LEVEL_ZERO();
+  const ZeHook<&ze::Api::zeKernelGetProperties> short_of_registers(
+      [](auto real, auto kernel, ze_kernel_properties_t* properties) {
+        const ze_result_t result = real(kernel, properties);
+        properties->maxSubgroupSize = 16;
+        properties->maxNumSubgroups = 2;
+        return result;
+      });
+  const sk::Kernel kernel = compile("kernel void narrow(global int* p) { p[get_global_id(0)]++; }");
+  EXPECT_EQ(kernel.properties().max_group_size, 32U);
+  const sk::Buffer data = upload(ramp(256));
+  queue.launch(kernel, {.global = {256}}, data);
+  EXPECT_EQ(download<int>(data), ramp(256, 1, 1));
+}
+
+TEST_P(Conformance, NoRegularListGetsACooperativeKernel) {
+  NEEDS_LEVEL_ZERO();
+  if (!device.properties().cooperative_launch) GTEST_SKIP() << "this device has no such launch";
+  const ZeHook<&ze::Api::zeCommandListCreate> refuse(
+      [](auto...) { return ZE_RESULT_ERROR_INVALID_ARGUMENT; });
+  const sk::Buffer data = upload(ramp(64));
+  queue.submit(queue.capture([&] {
+    queue.launch(common("add"), {.global = {64}}, data, 1);
+    queue.launch(common("add"), {.grid = {1}, .block = {64}, .cooperative = true}, data, 2);
+  }));
+  EXPECT_EQ(download<int>(data), ramp(64, 1, 3));
+}
+
+TEST_P(Conformance, MemoryOfADeviceOutOfReachIsRefused) {
+  NEEDS_LEVEL_ZERO();
+  const std::vector<sk::Device> parts = device.sub_devices();
+  if (parts.empty()) GTEST_SKIP() << "this needs a second device in the context";
+  const sk::Buffer theirs = parts[0].allocate(256);
+  const auto adopt = [&] { device.adopt_memory({.address = theirs.address()}, 256); };
+  EXPECT_NO_THROW(adopt());
+  const ZeHook<&ze::Api::zeDeviceCanAccessPeer> deny([](auto, auto, auto, ze_bool_t* answer) {
+    *answer = 0;
+    return ZE_RESULT_SUCCESS;
+  });
+  EXPECT_TRUE(refuses({"out of reach"}, adopt));
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ Api load_api() {
   STOKER_LEVEL_ZERO_FUNCTIONS(STOKER_LOAD)
 #undef STOKER_LOAD
   library.load_optional(table.zeDriverGetLastErrorDescription, "zeDriverGetLastErrorDescription");
+  library.load_optional(table.zeCommandListHostSynchronize, "zeCommandListHostSynchronize");
   library.load_optional(table.zelLoaderTranslateHandle, "zelLoaderTranslateHandle");
   return table;
 }

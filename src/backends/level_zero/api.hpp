@@ -90,6 +90,7 @@ struct Api {
 
   // Null with an older loader.
   ze_result_t (*zeDriverGetLastErrorDescription)(ze_driver_handle_t, const char**) = nullptr;
+  ze_result_t (*zeCommandListHostSynchronize)(ze_command_list_handle_t, std::uint64_t) = nullptr;
   decltype(&::zelLoaderTranslateHandle) zelLoaderTranslateHandle = nullptr;
 };
 

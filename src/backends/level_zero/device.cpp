@@ -94,17 +94,12 @@ class Device final : public backend::Device {
     if (context_->context.has_value()) context_->get().close();
   }
 
-  bool can_reach(const void* address) override {
-    return kind_at(context_->get(), address).has_value();
-  }
+  bool can_reach(const void* address) override { return kind_at(open(), address).has_value(); }
 
   bool is_peer(backend::Device& other) override {
     const auto* peer = dynamic_cast<Device*>(&other);
-    ze_bool_t reachable = 0;
-    if (peer != nullptr && peer->context_ == context_) {
-      api().zeDeviceCanAccessPeer(hardware_.device, peer->hardware_.device, &reachable);
-    }
-    return reachable != 0;
+    return peer != nullptr && peer->context_ == context_ &&
+           hardware_.reaches(peer->hardware_.device);
   }
 
   std::unique_ptr<backend::Graph> build_graph(std::span<const backend::Command> commands,

@@ -9,6 +9,7 @@
 
 #include "backends/insist.hpp"
 #include "backends/level_zero/list_writer.hpp"
+#include "backends/level_zero/queue.hpp"
 
 namespace stoker::level_zero {
 namespace {
@@ -18,13 +19,13 @@ class ClosedList {
  public:
   ClosedList(const OpenDevice& device, ze_command_queue_handle_t queue,
              std::span<const backend::Command> commands, bool unordered)
-      : context_(device.context),
+      : device_(device),
         queue_(queue),
-        start_(context_.events->take()),
-        end_(context_.events->take()) {
+        start_(device.context.events->take()),
+        end_(device.context.events->take()) {
     auto list = described<ze_command_list_desc_t>(ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC);
     list.commandQueueGroupOrdinal = device.hardware.compute_group;
-    list_ = create<ListHandle>("capture", api().zeCommandListCreate, context_.handle,
+    list_ = create<ListHandle>("capture", api().zeCommandListCreate, device.context.handle,
                                device.hardware.device, &list);
     const auto fence = described<ze_fence_desc_t>(ZE_STRUCTURE_TYPE_FENCE_DESC);
     fence_ = create<FenceHandle>("capture", api().zeFenceCreate, queue, &fence);
@@ -49,7 +50,7 @@ class ClosedList {
   void run(ze_command_list_handle_t immediate_list) {
     spoiled_ = true;
     if (std::exchange(has_run_, false)) check(api().zeFenceReset(fence_.get()), "submit");
-    ListWriter immediate(context_, immediate_list);
+    ListWriter immediate(device_, immediate_list);
     // In this order nothing waits for what is submitted after it, even on a shared engine.
     immediate.signal(start_);
     ze_command_list_handle_t list = list_.get();
@@ -62,7 +63,7 @@ class ClosedList {
 
  private:
   void write(std::span<const backend::Command> commands, bool unordered) {
-    ListWriter writer(context_, list_.get());
+    ListWriter& writer = writer_.emplace(device_, list_.get());
     writer.wait_for(start_);
     for (const backend::Command& command : commands) {
       if (command.is_empty_launch()) continue;
@@ -74,14 +75,13 @@ class ClosedList {
     for (const PooledEvent& event : writer.events_in_use) writer.reset(event);
     writer.signal(end_);
     check(api().zeCommandListClose(list_.get()), "capture");
-    timestamp_events_ = std::move(writer.events_in_use);
   }
 
-  Context& context_;
+  OpenDevice device_;
   ze_command_queue_handle_t queue_;
   PooledEvent start_;
   PooledEvent end_;
-  std::vector<PooledEvent> timestamp_events_;
+  std::optional<ListWriter> writer_;  // It has the events and memory that timestamps need.
   ListHandle list_;
   FenceHandle fence_;
   bool has_run_ = false;
@@ -103,7 +103,7 @@ class Graph final : public backend::Graph {
     constexpr std::size_t most_lists = 4;
     const std::lock_guard lock(mutex_);
     const auto idle = std::ranges::find_if(lists_, &ClosedList::is_idle);
-    auto* const immediate = static_cast<ze_command_list_handle_t>(queue.native());
+    ze_command_list_handle_t immediate = list_of(queue);
     if (idle != lists_.end()) return idle->run(immediate);
     if (lists_.size() < most_lists) return add_list().run(immediate);
     // The device is far behind, so the time to append the commands again is not missed.
@@ -135,6 +135,12 @@ class Graph final : public backend::Graph {
 std::unique_ptr<backend::Graph> make_graph(const OpenDevice& device,
                                            std::span<const backend::Command> commands,
                                            bool unordered) {
+  // Intel's older drivers refuse a list that has both cooperative and ordinary kernels.
+  const bool cooperates = std::ranges::any_of(commands, [](const backend::Command& command) {
+    const auto* launch = std::get_if<backend::LaunchKernel>(&command.action);
+    return launch != nullptr && launch->cooperative;
+  });
+  if (cooperates) return nullptr;
   return std::make_unique<Graph>(device, commands, unordered);
 }
 

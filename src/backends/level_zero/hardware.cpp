@@ -157,6 +157,12 @@ Hardware::Hardware(ze_driver_handle_t its_driver, ze_device_handle_t its_device)
   choose_queue_groups(*this);
 }
 
+bool Hardware::reaches(ze_device_handle_t other) const {
+  ze_bool_t reachable = 0;
+  return other == device ||
+         (answered(api().zeDeviceCanAccessPeer(device, other, &reachable)) && reachable != 0);
+}
+
 std::string driver_version(ze_driver_handle_t driver) {
   const ze_api_version_t version = api_version(driver);
   return fmt::format("{}.{}.{}", ZE_MAJOR_VERSION(version), ZE_MINOR_VERSION(version),

@@ -13,6 +13,9 @@ namespace stoker::level_zero {
 struct Hardware {
   Hardware(ze_driver_handle_t its_driver, ze_device_handle_t its_device);
 
+  /// Whether this device can use the other's memory.
+  bool reaches(ze_device_handle_t other) const;
+
   ze_driver_handle_t driver;
   ze_device_handle_t device;
   DeviceProperties properties;

@@ -9,6 +9,27 @@ namespace {
 
 std::uint32_t narrow(std::size_t checked_size) { return static_cast<std::uint32_t>(checked_size); }
 
+// Registers can make a kernel's limit less than the device's.
+std::size_t largest_group(const Hardware& hardware, const ze_kernel_properties_t& kernel) {
+  const std::size_t own = std::size_t{kernel.maxNumSubgroups} * kernel.maxSubgroupSize;
+  const std::size_t any = hardware.properties.max_group_size;
+  return own == 0 ? any : std::min(own, any);
+}
+
+// A driver moves all the memory of each kind named, even shared memory that the host is using.
+ze_kernel_indirect_access_flags_t kinds_of(std::span<const backend::Operand> indirect) {
+  ze_kernel_indirect_access_flags_t flags = 0;
+  for (const backend::Operand& operand : indirect) {
+    const auto may_be = [&](MemoryKind kind) {
+      return operand.memory == nullptr || operand.memory->kind() == kind;
+    };
+    if (may_be(MemoryKind::device)) flags |= ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE;
+    if (may_be(MemoryKind::host)) flags |= ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST;
+    if (may_be(MemoryKind::shared)) flags |= ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED;
+  }
+  return flags;
+}
+
 }  // namespace
 
 Kernel::Kernel(const Hardware& hardware, ze_module_handle_t module, const Signature& signature)
@@ -28,25 +49,24 @@ Kernel::Kernel(const Hardware& hardware, ze_module_handle_t module, const Signat
   if (!signature.required_block) {
     check(api().zeKernelSuggestGroupSize(kernel_.get(), plenty, 1, 1, &x, &y, &z), loading);
   }
+  const std::size_t most = largest_group(hardware, found);
   properties_ = {.simd_width = found.maxSubgroupSize,
                  .local_memory = found.localMemSize,
                  .private_memory = std::size_t{found.privateMemSize} + found.spillMemSize,
-                 .max_group_size = hardware.properties.max_group_size,
-                 .suggested_group_size = std::max(x, 1U)};
+                 .max_group_size = most,
+                 .suggested_group_size = std::max<std::size_t>(1, std::min<std::size_t>(x, most))};
 }
 
-void Kernel::configure(const Extent& block, bool indirect) {
+void Kernel::configure(const Extent& block, ze_kernel_indirect_access_flags_t indirect) {
   if (block != block_) {
+    block_ = {};  // A driver may keep a size that it refuses.
     check(api().zeKernelSetGroupSize(kernel_.get(), narrow(block[0]), narrow(block[1]),
                                      narrow(block[2])),
           operation_);
     block_ = block;
   }
   if (indirect != indirect_) {
-    constexpr ze_kernel_indirect_access_flags_t every_kind = ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST |
-                                                             ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
-                                                             ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED;
-    check(api().zeKernelSetIndirectAccess(kernel_.get(), indirect ? every_kind : 0), operation_);
+    check(api().zeKernelSetIndirectAccess(kernel_.get(), indirect), operation_);
     indirect_ = indirect;
   }
 }
@@ -74,7 +94,7 @@ void Kernel::check_cooperative(const Extent& grid) {
 void Kernel::append(ze_command_list_handle_t list, const backend::LaunchKernel& launch,
                     std::span<const backend::Operand> operands, ze_event_handle_t signal) {
   const std::lock_guard lock(mutex_);
-  configure(launch.block, !launch.indirect(operands).empty());
+  configure(launch.block, kinds_of(launch.indirect(operands)));
   for (std::uint32_t index = 0; index < launch.argument_count; ++index) {
     const ze_result_t result = set_argument(index, operands[index]);
     if (result != ZE_RESULT_SUCCESS) {

@@ -18,7 +18,7 @@ class Kernel final : public backend::Kernel {
               std::span<const backend::Operand> operands, ze_event_handle_t signal);
 
  private:
-  void configure(const Extent& block, bool indirect);
+  void configure(const Extent& block, ze_kernel_indirect_access_flags_t indirect);
   ze_result_t set_argument(std::uint32_t index, const backend::Operand& operand);
   void check_cooperative(const Extent& grid);
 
@@ -28,7 +28,7 @@ class Kernel final : public backend::Kernel {
   // A kernel holds its arguments, so setting them and appending must be one step.
   std::mutex mutex_;
   Extent block_;
-  bool indirect_ = false;
+  ze_kernel_indirect_access_flags_t indirect_ = 0;
 };
 
 }  // namespace stoker::level_zero

@@ -1,6 +1,7 @@
 #include "backends/level_zero/list_writer.hpp"
 
 #include "backends/level_zero/kernel.hpp"
+#include "backends/level_zero/memory.hpp"
 #include "support/error.hpp"
 
 namespace stoker::level_zero {
@@ -39,14 +40,30 @@ void ListWriter::append(const backend::LaunchKernel& launch, Operands operands) 
   Kernel& kernel = *static_cast<Kernel*>(launch.kernel);
   if (!launch.timestamps) return kernel.append(list_, launch, operands, nullptr);
 
-  static_assert(sizeof(ze_kernel_timestamp_result_t) == sizeof(backend::KernelTicks));
-  const PooledEvent event = context_.timestamp_events->take();
+  // Being uncached keeps it out of the driver's own pools, so that it starts an allocation.
+  if (!scratch_)
+    scratch_ = allocate_memory(device_, sizeof(backend::KernelTicks), {.uncached = true});
+  const PooledEvent event = device_.context.timestamp_events->take();
   ze_event_handle_t handle = event->event.get();
   kernel.append(list_, launch, operands, handle);
   events_in_use.push_back(event);
-  check(api().zeCommandListAppendQueryKernelTimestamps(
-            list_, 1, &handle, pointer_of(operands.back()), nullptr, nullptr, 1, &handle),
+  write_timestamps(handle, pointer_of(operands.back()));
+}
+
+// Intel's drivers before December 2025 write a query's result to the start of the allocation,
+// whatever address in it they are given.
+void ListWriter::write_timestamps(ze_event_handle_t kernel, void* record) {
+  static_assert(sizeof(ze_kernel_timestamp_result_t) == sizeof(backend::KernelTicks));
+  void* const result = scratch_->address(0);
+  ++commands_holding_memory;
+  check(api().zeCommandListAppendQueryKernelTimestamps(list_, 1, &kernel, result, nullptr, nullptr,
+                                                       1, &kernel),
         "timestamps");
+  barrier();
+  check(api().zeCommandListAppendMemoryCopy(list_, record, result, sizeof(backend::KernelTicks),
+                                            nullptr, 0, nullptr),
+        "timestamps");
+  barrier();  // Before the next query, in an unordered list too.
 }
 
 void ListWriter::append(const backend::Copy& /*copy*/, Operands operands) {
@@ -57,6 +74,7 @@ void ListWriter::append(const backend::Copy& /*copy*/, Operands operands) {
 
 void ListWriter::append(const backend::Fill& /*fill*/, Operands operands) {
   const std::string& pattern = operands[1].value;
+  if (pattern.size() > 1) ++commands_holding_memory;
   check(api().zeCommandListAppendMemoryFill(list_, pointer_of(operands[0]), pattern.data(),
                                             pattern.size(), operands[0].size, nullptr, 0, nullptr),
         "fill");

@@ -11,7 +11,9 @@ namespace stoker::level_zero {
 /// adds the barriers.
 class ListWriter {
  public:
-  ListWriter(Context& context, ze_command_list_handle_t list) : context_(context), list_(list) {}
+  /// It must outlive the commands that it appends, if any has timestamps.
+  ListWriter(const OpenDevice& device, ze_command_list_handle_t list)
+      : device_(device), list_(list) {}
 
   ze_command_list_handle_t list() const { return list_; }
 
@@ -25,6 +27,9 @@ class ListWriter {
 
   /// Events that appended commands refer to, which must be kept until those have run.
   std::vector<PooledEvent> events_in_use;
+  /// Commands for which Intel's driver holds memory until the list is reset: 64 KiB for timestamps,
+  /// and a block for the pattern of a fill.
+  std::size_t commands_holding_memory = 0;
 
  private:
   using Operands = std::span<const backend::Operand>;
@@ -35,8 +40,11 @@ class ListWriter {
   void append(const backend::Prefetch& prefetch, Operands operands);
   void append(const backend::Barrier& barrier, Operands operands);
 
-  Context& context_;
+  void write_timestamps(ze_event_handle_t kernel, void* record);
+
+  OpenDevice device_;
   ze_command_list_handle_t list_;
+  std::unique_ptr<backend::Memory> scratch_;
 };
 
 }  // namespace stoker::level_zero

@@ -79,10 +79,12 @@ std::unique_ptr<backend::Memory> allocate_memory(const OpenDevice& device, std::
 
 std::unique_ptr<backend::Memory> wrap_memory(const OpenDevice& device, void* address,
                                              std::size_t size) {
-  const std::optional<MemoryKind> kind = kind_at(device.context, address);
+  const std::optional<MemoryKind> kind = kind_at(device, address);
   if (!kind) {
-    bad_input("adopt_memory: {} was not allocated in this context; use adopt_context first",
-              address);
+    bad_input(
+        "adopt_memory: {} was not allocated in this context, or is on a device out of reach; use "
+        "adopt_context first",
+        address);
   }
   void* start = nullptr;
   std::size_t whole = 0;
@@ -92,13 +94,17 @@ std::unique_ptr<backend::Memory> wrap_memory(const OpenDevice& device, void* add
   return std::make_unique<Memory>(device, address, *kind, false);
 }
 
-std::optional<MemoryKind> kind_at(const Context& context, const void* address) {
+std::optional<MemoryKind> kind_at(const OpenDevice& device, const void* address) {
   auto found =
       described<ze_memory_allocation_properties_t>(ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES);
+  ze_device_handle_t owner = nullptr;
   if (address == nullptr ||
-      !answered(api().zeMemGetAllocProperties(context.handle, address, &found, nullptr))) {
+      !answered(api().zeMemGetAllocProperties(device.context.handle, address, &found, &owner))) {
     return std::nullopt;
   }
+  // The devices of one driver share a context, but not always their memory.
+  const bool has_owner = found.type == ZE_MEMORY_TYPE_DEVICE && owner != nullptr;
+  if (has_owner && !device.hardware.reaches(owner)) return std::nullopt;
   switch (found.type) {
     case ZE_MEMORY_TYPE_DEVICE: return MemoryKind::device;
     case ZE_MEMORY_TYPE_HOST: return MemoryKind::host;

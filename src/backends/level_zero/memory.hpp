@@ -11,7 +11,7 @@ std::unique_ptr<backend::Memory> allocate_memory(const OpenDevice& device, std::
 std::unique_ptr<backend::Memory> wrap_memory(const OpenDevice& device, void* address,
                                              std::size_t size);
 
-/// Nothing for an address that the context did not allocate.
-std::optional<MemoryKind> kind_at(const Context& context, const void* address);
+/// Nothing for an address that the context did not allocate, or that this device cannot reach.
+std::optional<MemoryKind> kind_at(const OpenDevice& device, const void* address);
 
 }  // namespace stoker::level_zero

@@ -2,6 +2,7 @@
 
 #include "backends/level_zero/queue.hpp"
 
+#include <atomic>
 #include <deque>
 #include <utility>
 
@@ -42,13 +43,18 @@ class Queue final : public backend::Queue {
   /// With a null `owner`, the list is the caller's.
   Queue(const OpenDevice& device, ze_command_list_handle_t list, ListHandle owner)
       : device_(device),
-        writer_(device.context, list),
+        writer_(device, list),
         spare_(device.context.events->take()),
+        is_shared_(owner == nullptr),
         owner_(std::move(owner)) {}
 
+  ze_command_list_handle_t list() const { return writer_.list(); }
+
   void run(const backend::Command& command) override {
+    release_held_memory();
     follow_loose_work();
     lacks_barrier_ = true;
+    ends_with_milestone_ = false;
     if (const auto* replay = std::get_if<backend::RunGraph>(&command.action)) {
       replay->graph->run(*this);
     } else {
@@ -61,12 +67,14 @@ class Queue final : public backend::Queue {
 
   void wait_for(const std::shared_ptr<backend::Event>& event) override {
     const PooledEvent& slot = static_cast<Event&>(*event).slot();
+    ends_with_milestone_ = false;
     writer_.wait_for(slot);
     writer_.events_in_use.push_back(slot);
     limit_events_in_use();
   }
 
   std::shared_ptr<backend::Event> record(bool timed) override {
+    ends_with_milestone_ = false;
     while (!milestones_.empty() && milestones_.front().event->done()) milestones_.pop_front();
     auto event = std::make_shared<Event>(device_.context.events->take(), device_.clock);
     if (timed) {
@@ -78,6 +86,7 @@ class Queue final : public backend::Queue {
     }
     writer_.signal(event->slot());
     milestones_.push_back({event, std::exchange(writer_.events_in_use, {})});
+    ends_with_milestone_ = true;
     return event;
   }
 
@@ -88,7 +97,10 @@ class Queue final : public backend::Queue {
     backend::insist([&] { check(api().zeEventHostSynchronize(event, UINT64_MAX), "wait"); });
   }
 
-  void* native() const override { return writer_.list(); }
+  void* native() const override {
+    is_shared_ = true;
+    return list();
+  }
 
  private:
   // An event, and those that the commands before it used. None may be reused until it is done.
@@ -99,7 +111,22 @@ class Queue final : public backend::Queue {
 
   // What other code appended, or a command whose own barrier failed.
   void follow_loose_work() {
-    if (!owner_ || lacks_barrier_) writer_.barrier();
+    if (is_shared_ || lacks_barrier_) writer_.barrier();
+  }
+
+  // Only an idle list may be reset. One that is never idle is waited for, but seldom.
+  void release_held_memory() {
+    constexpr std::size_t enough = 64;
+    constexpr std::size_t most = 1024;
+    std::size_t& commands = writer_.commands_holding_memory;
+    if (commands < enough || is_shared_) return;
+    const bool is_idle = ends_with_milestone_ && milestones_.back().event->done();
+    if (!is_idle && commands < most) return;
+    finish();
+    // The event is signalled a moment before the driver is done with the list.
+    if (const auto settle = api().zeCommandListHostSynchronize) settle(list(), UINT64_MAX);
+    check(api().zeCommandListReset(list()), "submit");
+    commands = 0;
   }
 
   void limit_events_in_use() {
@@ -112,6 +139,8 @@ class Queue final : public backend::Queue {
   std::deque<Milestone> milestones_;
   PooledEvent spare_;  // For finish(), as older loaders cannot wait for a list.
   bool lacks_barrier_ = false;
+  bool ends_with_milestone_ = false;
+  mutable std::atomic<bool> is_shared_;  // Other code has the list.
   ListHandle owner_;
 };
 
@@ -128,6 +157,10 @@ std::unique_ptr<backend::Queue> make_queue(const OpenDevice& device, bool copy_o
 
 std::unique_ptr<backend::Queue> wrap_list(const OpenDevice& device, ze_command_list_handle_t list) {
   return std::make_unique<Queue>(device, list, nullptr);
+}
+
+ze_command_list_handle_t list_of(backend::Queue& queue) {
+  return static_cast<Queue&>(queue).list();
 }
 
 }  // namespace stoker::level_zero

@@ -9,4 +9,7 @@ std::unique_ptr<backend::Queue> make_queue(const OpenDevice& device, bool copy_o
 
 std::unique_ptr<backend::Queue> wrap_list(const OpenDevice& device, ze_command_list_handle_t list);
 
+/// The queue's immediate list. Unlike native(), this does not make it expect other code's commands.
+ze_command_list_handle_t list_of(backend::Queue& queue);
+
 }  // namespace stoker::level_zero
