@@ -127,7 +127,12 @@ void CommandList::append(Order order, Events events, Work work) {
   commands_->push_back(std::move(command));
 }
 
-void CommandList::barrier(Events events) { append(Order::barrier, events); }
+// With events to wait for, it need not wait for earlier commands. Programs do count on that where
+// it signals, as Intel's driver gives it.
+void CommandList::barrier(Events events) {
+  const bool only_waits = events.wait_count != 0 && events.signal == nullptr;
+  append(only_waits ? Order::free : Order::barrier, events);
+}
 
 void CommandList::ranges_barrier(std::uint32_t /*count*/, const std::size_t* /*sizes*/,
                                  const void** /*ranges*/, Events events) {
@@ -170,7 +175,7 @@ void CommandList::query_timestamps(std::uint32_t count, ze_event_handle_t* timed
     check_range(place, size);
     queries.emplace_back(event.signal(), place);
   }
-  append(Order::barrier, events, [queries = std::move(queries)](Executor& executor) {
+  append(Order::free, events, [queries = std::move(queries)](Executor& executor) {
     for (const auto& [signal, place] : queries) executor.write(place, timestamps_of(*signal));
   });
 }

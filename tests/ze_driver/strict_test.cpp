@@ -12,7 +12,7 @@ namespace {
 
 class ZeStrict : public ZeDriver {
  protected:
-  enum class Between { nothing, barrier, range_barrier, event };
+  enum class Between { nothing, barrier, range_barrier, barrier_for_other_event, event };
 
   // Has a kernel write 1, and then copies what it wrote.
   int copy_after_kernel(bool immediate, Between between) {
@@ -32,6 +32,11 @@ class ZeStrict : public ZeDriver {
       EXPECT_OK(
           zeCommandListAppendMemoryRangesBarrier(commands, 1, &size, &range, nullptr, 0, nullptr));
     }
+    if (between == Between::barrier_for_other_event) {
+      ze_event_handle_t other = event();
+      EXPECT_OK(zeEventHostSignal(other));
+      EXPECT_OK(zeCommandListAppendBarrier(commands, nullptr, 1, &other));
+    }
     EXPECT_OK(zeCommandListAppendMemoryCopy(commands, &values[1], range, size, nullptr,
                                             written != nullptr ? 1 : 0, &written));
     immediate ? finish(commands) : run(commands);
@@ -49,6 +54,8 @@ TEST_F(ZeStrict, ShowsAMissingBarrier) {
   for (const bool immediate : {false, true}) {
     SCOPED_TRACE(immediate ? "immediate list" : "regular list");
     EXPECT_EQ(copy_after_kernel(immediate, Between::nothing), in_strict_mode() ? 0 : 1);
+    EXPECT_EQ(copy_after_kernel(immediate, Between::barrier_for_other_event),
+              in_strict_mode() ? 0 : 1);
     EXPECT_EQ(copy_after_kernel(immediate, Between::barrier), 1);
     EXPECT_EQ(copy_after_kernel(immediate, Between::range_barrier), 1);
     EXPECT_EQ(copy_after_kernel(immediate, Between::event), 1);
