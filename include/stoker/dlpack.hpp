@@ -31,6 +31,9 @@ enum class Copying { if_needed, always, never };
 
 DlpackDevice dlpack_device(const Device& device);
 
+/// Whether from_dlpack takes tensors from there: the host, or CUDA.
+bool is_importable(DlpackDevice place);
+
 /// The device of a tensor in CUDA memory, or nothing for the host's. Throws for any other.
 std::optional<Device> device_of(DlpackDevice place);
 

@@ -57,6 +57,22 @@ Array import_capsule(nb::handle capsule, const Import& how) {
               "from_dlpack: the capsule holds no tensor, or has been used; each serves only once");
 }
 
+/// For a device that Stoker shares nothing with, such as one under ROCm or oneAPI.
+Array import_through_host(nb::handle producer, DlpackDevice place, const Import& how) {
+  if (how.from_device == Copying::never || (how.from_device == Copying::if_needed && !how.device)) {
+    const std::string message = "from_dlpack: the tensor is on a device of DLPack's type " +
+                                std::to_string(place.type) +
+                                "; copy it with from_dlpack(tensor, copy=True)";
+    throw nb::buffer_error(message.c_str());
+  }
+  nb::dict keywords;
+  keywords["max_version"] = nb::make_tuple(1, 0);
+  keywords["dl_device"] = nb::make_tuple(static_cast<int>(kDLCPU), 0);
+  keywords["copy"] = true;
+  return import_capsule(call(producer.attr("__dlpack__"), {}, keywords),
+                        {.device = how.device, .from_host = Copying::always});
+}
+
 /// JAX's arrays must never change, but its tensors do not say so.
 bool is_immutable(nb::handle producer) {
   const std::string module = to_text(producer.type().attr("__module__"));
@@ -69,6 +85,7 @@ Array import_producer(nb::handle producer, Import how) {
   const std::vector<std::int64_t> numbers = to_integers(call(producer.attr("__dlpack_device__")));
   if (numbers.size() != 2) throw TypeError("from_dlpack: __dlpack_device__ must give two integers");
   const DlpackDevice place{static_cast<int>(numbers[0]), static_cast<int>(numbers[1])};
+  if (!is_importable(place)) return import_through_host(producer, place, how);
   nb::dict keywords;
   if (const auto stream = unlocked([&] { return dlpack_stream(place); })) {
     keywords["stream"] = *stream;

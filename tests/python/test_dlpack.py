@@ -163,6 +163,26 @@ def test_copy_and_device_are_honoured(device, host):
         sk.from_dlpack(host.astype(">f4"), copy=False)
 
 
+class OnRocm:
+    def __init__(self, array):
+        self.array = array
+
+    def __dlpack__(self, *, dl_device=None, copy=None, **options):
+        assert (dl_device, copy) == ((1, 0), True)
+        return self.array.copy().__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return (10, 0)
+
+
+def test_a_tensor_on_a_foreign_device_is_copied_only_on_request(cpu, host):
+    for options in ({"copy": True}, {"device": cpu}):
+        assert_array_equal(sk.from_dlpack(OnRocm(host), **options), host)
+    for options in ({}, {"copy": False, "device": cpu}):
+        with pytest.raises(BufferError, match=r"type 10.*copy=True"):
+            sk.from_dlpack(OnRocm(host), **options)
+
+
 def test_a_capsule_serves_once(host):
     capsule = host.__dlpack__()
     assert_array_equal(sk.from_dlpack(capsule), host)

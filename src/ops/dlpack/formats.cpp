@@ -41,11 +41,19 @@ DlpackDevice dlpack_device(const Device& device) {
   return place;
 }
 
+namespace {
+
+bool is_host_place(DlpackDevice place) { return place.type == kDLCPU || place.type == kDLCUDAHost; }
+
+}  // namespace
+
+bool is_importable(DlpackDevice place) {
+  return is_host_place(place) || place.type == kDLCUDA || place.type == kDLCUDAManaged;
+}
+
 std::optional<Device> device_of(DlpackDevice place) {
-  if (place.type == kDLCPU || place.type == kDLCUDAHost) return std::nullopt;
-  if (place.type == kDLCUDA || place.type == kDLCUDAManaged) {
-    return device(fmt::format("cuda:{}", place.id));
-  }
+  if (is_host_place(place)) return std::nullopt;
+  if (is_importable(place)) return device(fmt::format("cuda:{}", place.id));
   fail(ErrorCode::unsupported,
        "from_dlpack: the tensor is on a device of DLPack's type {}; move it to CUDA or the host",
        place.type);
