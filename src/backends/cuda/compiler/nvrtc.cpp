@@ -21,6 +21,7 @@ namespace fs = std::filesystem;
 // The part of nvrtc.h that is used here, so that building needs no toolkit.
 struct Program;
 using Strings = const char* const*;
+constexpr int nvrtc_out_of_memory = 1;
 constexpr int nvrtc_invalid_option = 5;
 constexpr int nvrtc_compilation_error = 6;
 
@@ -40,6 +41,10 @@ constexpr int nvrtc_compilation_error = 6;
   X(int, GetPTX, Program*, char*)                                                   \
   X(int, GetCUBINSize, Program*, std::size_t*)                                      \
   X(int, GetCUBIN, Program*, char*)
+
+ErrorCode nvrtc_code(int status) {
+  return status == nvrtc_out_of_memory ? ErrorCode::out_of_memory : ErrorCode::system;
+}
 
 std::string toolkit_folder() {
   const char* home = std::getenv("CUDA_HOME");
@@ -100,7 +105,7 @@ struct Nvrtc {
   }
 
   void check(int status, const char* call) const {
-    if (status != 0) fail(ErrorCode::system, "{} failed with {}", call, GetErrorString(status));
+    if (status != 0) fail(nvrtc_code(status), "{} failed with {}", call, GetErrorString(status));
   }
 
   std::string output(Program* program, int (*get_size)(Program*, std::size_t*),
@@ -189,7 +194,7 @@ NvrtcResult run_nvrtc(NvrtcJob job, int capability) {
   result.log = trim(nvrtc.output(program.get(), nvrtc.GetProgramLogSize, nvrtc.GetProgramLog));
   if (status == nvrtc_compilation_error || status == nvrtc_invalid_option) return result;
   if (status != 0) {
-    fail(ErrorCode::system, "nvrtcCompileProgram failed with {}\n{}", nvrtc.GetErrorString(status),
+    fail(nvrtc_code(status), "nvrtcCompileProgram failed with {}\n{}", nvrtc.GetErrorString(status),
          result.log);
   }
   result.image = nvrtc.output(program.get(), nvrtc.GetCUBINSize, nvrtc.GetCUBIN);
