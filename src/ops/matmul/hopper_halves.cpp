@@ -36,7 +36,7 @@ bool must_be_copied(const Matrix& x, std::size_t rows, std::size_t columns,
          (runtime::Capture::current() != nullptr || !has_aligned_starts(x, rows, columns));
 }
 
-// The estimates are in microseconds, fitted on an H100.
+// The estimates are in microseconds, fitted on an H100. For small work they are the host's time.
 
 double pass_us(std::size_t elements, double bytes_each) {
   constexpr double start = 4;
@@ -44,10 +44,21 @@ double pass_us(std::size_t elements, double bytes_each) {
   return start + real(elements) * bytes_each / bytes_per_us;
 }
 
+/// Whether the boxes that the kernel reads would straddle lines of the cache.
+bool straddles_lines(const Matrix& x, std::size_t rows, std::size_t columns,
+                     const Buffer& prepared) {
+  const Storage storage = storage_of(x, rows, columns).value_or(Storage{});
+  const bool copied = prepared || must_be_copied(x, rows, columns, prepared);
+  const std::size_t stride =
+      copied ? padded_shape({rows, columns})[storage.transposed ? 0 : 1] : storage.stride;
+  return stride % line_halves != 0;
+}
+
 double own_halves_us(const MatmulProblem& p) {
-  constexpr double start = 5;
-  constexpr double us_per_block = 0.48;
-  const double us_per_tile = p.finish.activation > Activation::relu ? 3 : 1.5;
+  constexpr double start = 4;
+  constexpr double us_per_tile = 1.9;
+  const double us_per_block = 0.385 + (straddles_lines(p.a, p.m, p.k, p.prepared_a) ? 0.2 : 0) +
+                              (straddles_lines(p.b, p.k, p.n, p.prepared_b) ? 0.2 : 0);
   const std::size_t rounds = divide_up(tile_count(p), p.device.properties().compute_units);
   return start +
          real(rounds) * (real(divide_up(p.k, hopper::block_depth)) * us_per_block + us_per_tile) +
@@ -55,18 +66,27 @@ double own_halves_us(const MatmulProblem& p) {
          (must_be_copied(p.b, p.k, p.n, p.prepared_b) ? pass_us(p.k * p.n, 4) : 0);
 }
 
+double products_per_sm(const MatmulProblem& p) {
+  return real(p.m * p.n) * real(p.k) / real(p.device.properties().compute_units);
+}
+
+double tiled_halves_us(const MatmulProblem& p) { return 6 + products_per_sm(p) / 1.8e5; }
+
 double vendor_halves_us(const MatmulProblem& p) {
-  constexpr double products_per_us_per_sm = 2.75e6;
-  constexpr double unaligned_slowness = 4;
-  const double products = real(p.m * p.n) * real(p.k) /
-                          (products_per_us_per_sm * real(p.device.properties().compute_units));
-  const double padding =
-      (p.prepared_a || has_aligned_lines(p.a, p.m, p.k) ? 0 : pass_us(p.m * p.k, 4)) +
-      (p.prepared_b || has_aligned_lines(p.b, p.k, p.n) ? 0 : pass_us(p.k * p.n, 4)) +
-      (has_aligned_lines(p.c, p.m, p.n) ? 0 : pass_us(p.m * p.n, 4));
-  return pass_us(p.m * p.k + p.k * p.n + p.m * p.n, 1) +
-         std::min(products + padding, products * unaligned_slowness) +
-         (p.finish.only_scales() ? 0 : pass_us(p.m * p.n, 8));
+  constexpr double least_call = 12;
+  constexpr double least_second_pass = 8;
+  constexpr double unaligned_slowness = 10;
+  const double products = products_per_sm(p) / 2.8e6;
+  double product = std::max(3 + products, pass_us(p.m * p.k + p.k * p.n + p.m * p.n, 2));
+  if (gains_by_padding(p)) {
+    product += (p.prepared_a || has_aligned_lines(p.a, p.m, p.k) ? 0 : pass_us(p.m * p.k, 4)) +
+               (p.prepared_b || has_aligned_lines(p.b, p.k, p.n) ? 0 : pass_us(p.k * p.n, 4)) +
+               (has_aligned_lines(p.c, p.m, p.n) ? 0 : pass_us(p.m * p.n, 4));
+  } else if (!is_all_aligned(p)) {
+    product = std::max(product, products * unaligned_slowness);
+  }
+  return std::max(least_call, product) +
+         (p.finish.only_scales() ? 0 : std::max(least_second_pass, pass_us(p.m * p.n, 8)));
 }
 
 bool suits_hopper_halves(const MatmulProblem& p) {
@@ -77,8 +97,11 @@ bool suits_hopper_halves(const MatmulProblem& p) {
       stored_type(bias_type(p)).empty()) {
     return false;
   }
-  // Padding would make a thinner operand much larger.
-  if (std::min(p.k, p.n) < aligned_halves) return false;
+  // Boxes would be mostly empty.
+  if (p.k < aligned_halves || p.n < hopper::box_side) return false;
+  if (!vendor_path.suits(p)) return own_halves_us(p) < tiled_halves_us(p);
+  // Where cuBLAS needs nothing added, it takes less of the device's time at every size.
+  if (p.finish.only_scales() && is_all_aligned(p)) return false;
   return own_halves_us(p) < vendor_halves_us(p);
 }
 

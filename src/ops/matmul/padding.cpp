@@ -20,8 +20,27 @@ bool has_aligned_lines(const Matrix& matrix, std::size_t rows, std::size_t colum
          (storage->transposed ? rows : columns) % aligned_halves == 0;
 }
 
+bool is_all_aligned(const MatmulProblem& p) {
+  return has_aligned_lines(p.a, p.m, p.k) && has_aligned_lines(p.b, p.k, p.n) &&
+         has_aligned_lines(p.c, p.m, p.n);
+}
+
+bool gains_by_padding(const MatmulProblem& p) {
+  constexpr std::size_t least_side = 256;
+  constexpr double least_work = 0x1p31;
+  return is_half(p.a.dtype) && p.batch == 1 && std::min({p.m, p.n, p.k}) >= least_side &&
+         static_cast<double>(p.m * p.n) * static_cast<double>(p.k) >= least_work &&
+         !is_all_aligned(p);
+}
+
 Shape padded_shape(const Shape& shape) {
-  return {round_up(shape[0], aligned_halves), round_up(shape[1], aligned_halves)};
+  // Lines that start on 128 bytes load faster still. A side that two operands share must stay as it
+  // is if only one of them may need a copy.
+  const auto padded = [](std::size_t side) {
+    return side % aligned_halves == 0 ? side
+                                      : round_up(side, side < 512 ? aligned_halves : line_halves);
+  };
+  return {padded(shape[0]), padded(shape[1])};
 }
 
 bool needs_padding(const Array& x) {

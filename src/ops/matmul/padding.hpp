@@ -8,11 +8,17 @@
 namespace stoker::ops {
 
 constexpr std::size_t aligned_halves = 8;
+/// Those in a line of the cache.
+constexpr std::size_t line_halves = 64;
 
 /// Whether each line starts at a multiple of 16 bytes.
 bool has_aligned_starts(const Matrix& matrix, std::size_t rows, std::size_t columns);
 /// Whether each also ends at one.
 bool has_aligned_lines(const Matrix& matrix, std::size_t rows, std::size_t columns);
+bool is_all_aligned(const MatmulProblem& problem);
+
+/// Whether cuBLAS gains more from padded matrices than their copies cost.
+bool gains_by_padding(const MatmulProblem& problem);
 
 Shape padded_shape(const Shape& shape);
 bool needs_padding(const Array& x);

@@ -13,9 +13,6 @@
 namespace stoker::ops {
 namespace {
 
-/// With a shorter side, padding the operands costs more than it gains.
-constexpr std::size_t least_padded_side = 256;
-
 std::optional<backend::Gemm> as_gemm(const MatmulProblem& p) {
   const std::optional<Storage> a = storage_of(p.a, p.m, p.k);
   const std::optional<Storage> b = storage_of(p.b, p.k, p.n);
@@ -44,14 +41,6 @@ std::optional<backend::Gemm> as_gemm(const MatmulProblem& p) {
 
 void call_vendor(const MatmulProblem& p) {
   runtime::gemm(p.queue, *as_gemm(p), p.a.buffer, p.b.buffer, p.c.buffer);
-}
-
-bool gains_by_padding(const MatmulProblem& p) {
-  constexpr double least_work = 0x1p31;
-  return is_half(p.a.dtype) && p.batch == 1 && std::min({p.m, p.n, p.k}) >= least_padded_side &&
-         static_cast<double>(p.m * p.n) * static_cast<double>(p.k) >= least_work &&
-         !(has_aligned_lines(p.a, p.m, p.k) && has_aligned_lines(p.b, p.k, p.n) &&
-           has_aligned_lines(p.c, p.m, p.n));
 }
 
 void call_vendor_padded(const MatmulProblem& p) {
