@@ -215,6 +215,8 @@ TEST_P(Conformance, MatmulGoesOnCountingPast24Bits) {
 }
 
 TEST_P(Conformance, MatmulNamesItsPath) {
+  const sk::Array halves = sk::empty(device, {301, 301}, sk::DType::float16);
+  EXPECT_NE(sk::matmul_path(halves, halves), "none");
   const bool cpu = device.properties().type == sk::DeviceType::cpu;
   const auto path = [&](const sk::Shape& a, const sk::Shape& b) {
     return sk::matmul_path(sk::empty(device, a).slice(0, {.step = -1}), sk::empty(device, b));

@@ -28,9 +28,11 @@ struct Matrix {
   Matrix transposed() const {
     return {buffer, dtype, offset, batch_stride, column_stride, row_stride};
   }
-  /// As first_index() and first_position() of an array.
+  /// As first_index() and first_position() of an array. A buffer yet to be allocated is aligned.
   std::int64_t first_index() const { return start_index(buffer, dtype) + offset; }
-  std::size_t first_position() const { return position_of(buffer) / size_of(dtype) + offset; }
+  std::size_t first_position() const {
+    return (buffer ? position_of(buffer) : 0) / size_of(dtype) + offset;
+  }
   /// The first of the batch.
   Array as_array(std::size_t rows, std::size_t columns) const {
     return {buffer,
