@@ -1,18 +1,13 @@
 #include "affinity.hpp"
 
-#include <cstdlib>
+#include "support/process.hpp"
 
 namespace stoker::ze {
 namespace {
 
-std::string environment_value(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 // `entry` is like "1" for a device, or "1.0" for a sub-device.
 bool mask_allows(std::string_view entry) {
-  std::string mask = environment_value("ZE_AFFINITY_MASK");
+  std::string mask(environment("ZE_AFFINITY_MASK"));
   std::erase(mask, ' ');
   return mask.empty() || has_item(mask, entry, ',');
 }
@@ -45,7 +40,7 @@ std::vector<Device*> allowed_parts(const Device& root, std::size_t root_index) {
 }  // namespace
 
 std::vector<Device*> devices_to_show(std::deque<Device>& roots) {
-  const std::string hierarchy = environment_value("ZE_FLAT_DEVICE_HIERARCHY");
+  const std::string_view hierarchy = environment("ZE_FLAT_DEVICE_HIERARCHY");
   if (hierarchy == "FLAT" || hierarchy == "COMBINED")
     return leaves_to_show(roots, hierarchy == "FLAT");
   std::vector<Device*> shown;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "ops/types.hpp"
 #include "ops/usage.hpp"
@@ -35,10 +34,9 @@ struct AttributeText {
 
   template <class T>
   T number(std::string_view digits) const {
-    T value{};
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-    if (error != std::errc{} || end != digits.end()) refuse();
-    return value;
+    const std::optional<T> value = parse_whole<T>(digits);
+    if (!value) refuse();
+    return *value;
   }
 
   template <Number T>

@@ -2,6 +2,7 @@
 #include "backends/cuda/memory.hpp"
 #include "backends/cuda/module.hpp"
 #include "backends/cuda/queue.hpp"
+#include "backends/cuda/tensor_map.hpp"
 #include "support/lazy.hpp"
 #include "support/numbers.hpp"
 

@@ -13,6 +13,4 @@ std::unique_ptr<backend::Memory> wrap_memory(const Context& context, void* addre
 
 bool is_reachable(const Context& context, const void* address);
 
-TensorMap encode_tensor_map(const Context& context, void* address, const TensorLayout& layout);
-
 }  // namespace stoker::cuda

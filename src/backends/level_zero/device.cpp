@@ -86,8 +86,7 @@ class Device final : public backend::Device {
   }
 
   bool is_leak_checked() const override {
-    const char* setting = std::getenv("ZEL_ENABLE_BASIC_LEAK_CHECKER");
-    return setting != nullptr && std::string_view(setting) == "1";
+    return environment("ZEL_ENABLE_BASIC_LEAK_CHECKER") == "1";
   }
 
   void close() override {

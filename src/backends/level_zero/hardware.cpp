@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/pci.hpp"
 #include "support/error.hpp"
 #include "support/ze_identity.hpp"
 
@@ -36,8 +37,8 @@ bool has_extension(ze_driver_handle_t driver, std::string_view name) {
 
 std::string vendor_name(std::uint32_t id) {
   switch (id) {
-    case 0x8086: return "Intel(R) Corporation";
-    case 0x10de: return "NVIDIA Corporation";
+    case backend::intel_vendor_id: return "Intel(R) Corporation";
+    case backend::nvidia_vendor_id: return "NVIDIA Corporation";
     case 0x1002:
     case 0x1022: return "Advanced Micro Devices, Inc.";
     default: return fmt::format("vendor {:#06x}", id);

@@ -29,9 +29,7 @@ OclocOutput run_ocloc(const formats::TranslationUnit& unit, const std::string& t
                       OclocStage stage) {
   const ScratchFolder folder;
   const fs::path source = folder.path() / "source.cl";
-  OutputFile file(source);
-  file.write(std::as_bytes(std::span{unit.code}));
-  file.commit();
+  write_file(source, unit.code);
 
   std::string options = "-cl-kernel-arg-info";
   for (const std::string& flag : unit.flags) {

@@ -4,6 +4,7 @@
 
 #include "backends/opencl/context.hpp"
 #include "backends/pci.hpp"
+#include "support/text.hpp"
 
 namespace stoker::opencl {
 namespace {
@@ -36,10 +37,8 @@ bool takes_host_pointers(cl_device_id device) {
 
 // Some drivers abort on a query that they do not know, so each is guarded by its extension.
 void read_extensions(cl_device_id device, DeviceProperties& properties) {
-  const std::string extensions = " " + device_text(device, CL_DEVICE_EXTENSIONS) + " ";
-  const auto has = [&](const char* name) {
-    return extensions.find(fmt::format(" {} ", name)) != std::string::npos;
-  };
+  const std::string extensions = device_text(device, CL_DEVICE_EXTENSIONS);
+  const auto has = [&](std::string_view name) { return has_item(extensions, name); };
   const auto number = [&](cl_device_info name) { return device_info<cl_uint>(device, name); };
 
   properties.float16 = has("cl_khr_fp16");

@@ -65,7 +65,7 @@ class Queue final : public backend::Queue {
   // Only the host can read an event's times. The queue could pause behind a user event instead, but
   // until that is set, no thread may release any object of OpenCL's.
   void write_ticks(cl_event kernel, const Operand& record) {
-    context_.check_work(api().clWaitForEvents(1, &kernel));
+    backend::insist([&] { context_.check_work(api().clWaitForEvents(1, &kernel)); });
     const auto time = [&](cl_profiling_info name) {
       return query<cl_ulong>(api().clGetEventProfilingInfo, kernel, name);
     };

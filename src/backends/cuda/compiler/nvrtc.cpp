@@ -47,8 +47,8 @@ ErrorCode nvrtc_code(int status) {
 }
 
 std::string toolkit_folder() {
-  const char* home = std::getenv("CUDA_HOME");
-  return home != nullptr && *home != '\0' ? home : "/usr/local/cuda";
+  const std::string_view home = environment("CUDA_HOME");
+  return std::string(home.empty() ? "/usr/local/cuda" : home);
 }
 
 SharedLibrary open_nvrtc() {
