@@ -33,7 +33,8 @@ std::span<const Workload::Step> Workload::steps() {
                                   Step{"held work", &Workload::held_work},
                                   Step{"lists", &Workload::lists},
                                   Step{"arrays", &Workload::arrays},
-                                  Step{"a Triton kernel", &Workload::triton_kernel}};
+                                  Step{"a Triton kernel", &Workload::triton_kernel},
+                                  Step{"small writes", &Workload::small_writes}};
   return all;
 }
 
@@ -51,7 +52,9 @@ void Workload::scale(const sk::Queue& queue, const sk::Buffer& to, const sk::Buf
 void Workload::expect(const sk::Buffer& buffer, const Ints& expected) const {
   Ints values(expected.size());
   attempt_([&] { queue_.read(values, buffer); });
-  EXPECT_TRUE(values == expected);
+  const auto [got, wanted] = std::ranges::mismatch(values, expected);
+  EXPECT_TRUE(got == values.end()) << *got << " in place of " << *wanted << " at "
+                                   << got - values.begin() << " of " << values.size();
 }
 
 void Workload::transfers() const {
@@ -64,6 +67,21 @@ void Workload::transfers() const {
   expect(data, Ints(size, 7));
   attempt_([&] { queue_.fill(host, std::array{8, 9}); });
   expect(host.sub(host.size() - 3 * sizeof(int), 3 * sizeof(int)), {9, 8, 9});
+}
+
+// Each is staged in memory that goes back to the pool while the device has yet to read it.
+void Workload::small_writes() const {
+  static std::atomic<int> runs{0};
+  constexpr std::size_t each = 4;
+  const Ints values = ramp(3 * each, 1, ++runs);
+  const sk::Buffer data = allocate(values.size());
+  for (std::size_t first = 0; first < values.size(); first += each) {
+    attempt_([&] {
+      queue_.write(data.sub(first * sizeof(int), each * sizeof(int)),
+                   std::span{values}.subspan(first, each));
+    });
+  }
+  expect(data, values);
 }
 
 void Workload::large_transfers() const {

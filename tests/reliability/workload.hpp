@@ -26,6 +26,7 @@ class Workload {
 
  private:
   void transfers() const;
+  void small_writes() const;
   void large_transfers() const;
   void launches() const;
   void second_queue() const;
