@@ -38,7 +38,7 @@ TEST_P(Conformance, ATraceHasTheWorkOfEveryQueueAndThreadInItsScope) {
   EXPECT_EQ(count_spans(folder.path() / "outer", "add"), 2U);
   EXPECT_EQ(count_spans(folder.path() / "inner", "add"), 0U);
   for (const char* file : {"outer", "inner"}) {
-    for (const char* name : {"command list", "slow_add", R"(a \u0022step\u0022\u000a\ufffd é)"})
+    for (const char* name : {"command list", "slow_add", "a \\\"step\\\"\\n\ufffd é"})
       EXPECT_EQ(count_spans(folder.path() / file, name), 1U) << file << ": " << name;
   }
 }
