@@ -27,7 +27,7 @@ struct Slice {
 /// Members that move data queue it on the device's default queue, and wait only if they say so.
 class Array {
  public:
-  /// A handle to nothing. Only the test for null may be used.
+  /// A handle to nothing. Only is_null() may be used.
   Array() = default;
 
   /// The start of `buffer`, which it shares, in C order.
@@ -36,10 +36,9 @@ class Array {
   Array(const Buffer& buffer, DType dtype, const Shape& shape, const Strides& strides,
         std::size_t offset = 0);
 
-  /// Whether it is not null.
-  explicit operator bool() const& { return static_cast<bool>(buffer_); }
-  /// `if (any(x))` would always hold, so it does not compile. Read the value with to_vector().
-  explicit operator bool() const&& = delete;
+  bool is_null() const { return !buffer_; }
+  /// An array is no condition, since its values are on the device. Read them with to_vector().
+  explicit operator bool() const = delete;
 
   Device device() const;
   DType dtype() const { return dtype_; }

@@ -120,20 +120,14 @@ Expr astype(const Expr& x, DType dtype);
 /// Array::copy with options. It takes every type, and broadcasts `x` to `options.out`.
 Array copy(const Array& x, const Options& options = {});
 
-/// What a comparison operator gives. It has no test for null, so `if (x > 0)` does not compile.
-struct Mask : Array {
-  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): hiding it is the purpose.
-  explicit operator bool() const = delete;
-};
-
 // The in-place form writes to the array's storage, so it works on a temporary view too.
 #define STOKER_OPERATOR(symbol, name)                                                            \
   inline Array operator symbol(const Operand& x, const Operand& y) { return name(x, y); }        \
   inline Expr operator symbol(const Expr& x, const Expr& y) { return name(x, y); }               \
   inline void operator symbol## = (const Array& x, const Operand& y) { name(x, y, {.out = x}); } \
   inline Expr& operator symbol## = (Expr & x, const Expr& y) { return x = name(x, y); }
-#define STOKER_COMPARISON(symbol, name)                                                    \
-  inline Mask operator symbol(const Operand& x, const Operand& y) { return {name(x, y)}; } \
+#define STOKER_COMPARISON(symbol, name)                                                   \
+  inline Array operator symbol(const Operand& x, const Operand& y) { return name(x, y); } \
   inline Expr operator symbol(const Expr& x, const Expr& y) { return name(x, y); }
 #define STOKER_PREFIX(symbol, name)                                \
   inline Array operator symbol(const Array& x) { return name(x); } \
@@ -163,7 +157,7 @@ STOKER_PREFIX(~, bitwise_invert)
 #undef STOKER_COMPARISON
 #undef STOKER_OPERATOR
 
-// Both sides are always evaluated. For arrays, where `!x` is the test for null, use & | and ~.
+// Both sides are always evaluated. For arrays, use & | and ~.
 inline Expr operator&&(const Expr& x, const Expr& y) { return logical_and(x, y); }
 inline Expr operator||(const Expr& x, const Expr& y) { return logical_or(x, y); }
 inline Expr operator!(const Expr& x) { return logical_not(x); }

@@ -89,7 +89,7 @@ std::optional<Device> Invocation::device() const {
     if (array != nullptr && !is_host_tensor(*array)) return array->device();
     if (on_host == nullptr) on_host = array;
   }
-  if (options_.out) return options_.out.device();
+  if (!options_.out.is_null()) return options_.out.device();
   if (on_host != nullptr) return on_host->device();
   if (!converted_.empty()) return converted_.front().device();
   return std::nullopt;

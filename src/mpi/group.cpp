@@ -77,8 +77,7 @@ int Group::place_on_node() const {
 std::vector<Offer> Group::announce(std::string_view call, const Array& x,
                                    std::optional<std::size_t> rows) const {
   if (has_ended()) refuse("{}: MPI has ended; call this before MPI_Finalize", call);
-  Offer own{
-      .has_array = static_cast<bool>(x), .dtype = x.dtype(), .shape = x.shape(), .rows = rows};
+  Offer own{.has_array = !x.is_null(), .dtype = x.dtype(), .shape = x.shape(), .rows = rows};
   call.copy(own.call.data(), own.call.size() - 1);
   std::vector<Offer> offers(size_);
   check(MPI_Allgather(&own, sizeof own, MPI_BYTE, offers.data(), sizeof own, MPI_BYTE, handle_),

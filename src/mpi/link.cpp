@@ -123,7 +123,7 @@ Link::Link(MPI_Comm ranks, const CommunicatorOptions& options)
 }
 
 void Link::check_device(const Array& x) const {
-  if (x && x.device() != device()) {
+  if (!x.is_null() && x.device() != device()) {
     refuse("the array is on {}, but the rank's device is {}; make it on Communicator::device()",
            x.device().id(), device().id());
   }

@@ -84,6 +84,8 @@ bool differs_from_default(const Options& options) {
   } else if constexpr (std::is_scalar_v<std::remove_reference_t<decltype(options.*member)>>) {
     static const auto usual = Options{}.*member;
     return options.*member != usual;
+  } else if constexpr (std::is_same_v<decltype(options.*member), const Array&>) {
+    return !(options.*member).is_null();
   } else {
     return static_cast<bool>(options.*member);
   }

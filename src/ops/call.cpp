@@ -32,10 +32,10 @@ Device common_device(std::string_view name, std::span<const Operand> operands,
   for (const Operand& operand : operands) {
     const Array* const array = operand.array();
     if (array == nullptr) continue;
-    if (!*array) bad_input("{}: an operand is a null Array; assign one to it first", name);
+    if (array->is_null()) bad_input("{}: an operand is a null Array; assign one to it first", name);
     check(array->device(), common ? "another" : "the first array");
   }
-  if (options.out) check(options.out.device(), "the output");
+  if (!options.out.is_null()) check(options.out.device(), "the output");
   if (options.queue) check(options.queue->device(), "the queue");
   if (!common) bad_input("{}: nothing names a device; give at least one array, or a queue", name);
   return *common;
@@ -70,7 +70,7 @@ Call::Call(std::string_view name, std::span<const Operand> operands, const Optio
 }
 
 void Call::check_output(const Array& out, const Shape& shape, DType dtype) const {
-  if (!out) return;
+  if (out.is_null()) return;
   if (out.device() != device_) {
     bad_input("{}: the work is on {} but the output is on {}; use one device", name_, device_.id(),
               out.device().id());
@@ -101,7 +101,7 @@ void Call::queue_waits() const {
 
 Array Call::begin(const Shape& shape, DType dtype, bool direct) const {
   check_output(shape, dtype);
-  Array result = out() && direct ? out() : empty(queue_, shape, dtype);
+  Array result = !out().is_null() && direct ? out() : empty(queue_, shape, dtype);
   queue_waits();
   return result;
 }
@@ -138,7 +138,7 @@ Array Call::copy_to_output(const Array& result) const {
 
 bool can_write_densely(const Call& call, DType dtype, std::span<const Operand> inputs) {
   const Array& out = call.out();
-  return out && out.dtype() == dtype && out.is_contiguous() &&
+  return !out.is_null() && out.dtype() == dtype && out.is_contiguous() &&
          std::ranges::none_of(inputs, [&](const Operand& input) {
            return input.array() != nullptr && out.buffer().overlaps(input.array()->buffer());
          });

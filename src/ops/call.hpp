@@ -36,7 +36,7 @@ class Call {
   Array run(const Shape& shape, DType dtype, bool direct, const Write& write) const {
     Array result = begin(shape, dtype, direct);
     if (result.size() != 0) write(result);
-    if (out() && !direct) result = copy_to_output(result);
+    if (!out().is_null() && !direct) result = copy_to_output(result);
     return result;
   }
 
@@ -44,7 +44,7 @@ class Call {
   template <class Write>
   Array run_like(std::span<const Operand> operands, std::size_t least, const Shape& shape,
                  DType dtype, bool direct, const Write& write) const {
-    if (out()) return run(shape, dtype, direct, write);
+    if (!out().is_null()) return run(shape, dtype, direct, write);
     Array result = new_result(operands, least, shape, dtype);
     queue_waits();
     if (result.size() != 0) write(result);

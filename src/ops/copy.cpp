@@ -9,16 +9,16 @@ Array copy(const Array& x, const Options& options) {
   const std::array<Operand, 1> operands{x};
   const ops::Call call("copy", operands, options);
   const Array& out = options.out;
-  if (out && out.dtype() != x.dtype()) return identity.evaluate(operands, options);
+  if (!out.is_null() && out.dtype() != x.dtype()) return identity.evaluate(operands, options);
 
   // A CPU's driver copies on one core.
   const bool by_driver = !ops::is_cpu(call.device()) || x.buffer().size() < (std::size_t{1} << 20);
   if (by_driver && x.is_contiguous() &&
-      (!out || (out.is_contiguous() && out.shape() == x.shape()))) {
+      (out.is_null() || (out.is_contiguous() && out.shape() == x.shape()))) {
     return call.run(x.shape(), x.dtype(), true,
                     [&](const Array& result) { call.queue().copy(result.buffer(), x.buffer()); });
   }
-  const Array to = out ? out : empty(call.queue(), x.shape(), x.dtype());
+  const Array to = out.is_null() ? empty(call.queue(), x.shape(), x.dtype()) : out;
   if (const auto tiles = ops::TransposingCopy::plan(to, x)) {
     call.check_output(x.shape(), x.dtype());
     call.queue_waits();

@@ -39,7 +39,8 @@ Array make_array(std::string_view name, const Device& device, const Shape& shape
   ops::checked_size(name, shape, dtype);
   ops::check_device_has(name, dtype, device);
   const Array& out = options.out;
-  const bool direct = out && out.dtype() == dtype && (out.is_contiguous() || !needs_contiguous);
+  const bool direct =
+      !out.is_null() && out.dtype() == dtype && (out.is_contiguous() || !needs_contiguous);
   return call.run(shape, dtype, direct, [&](const Array& result) { write(call, result); });
 }
 
@@ -141,7 +142,7 @@ class Progression {
 }  // namespace
 
 void fill(const Array& x, const Scalar& value, const Options& options) {
-  if (options.out) bad_input("fill: it writes to its first operand; leave `out` out");
+  if (!options.out.is_null()) bad_input("fill: it writes to its first operand; leave `out` out");
   Options into = options;
   into.out = x;
   make_array("fill", x.device(), x.shape(), x.dtype(), into, false,

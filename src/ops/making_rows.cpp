@@ -22,12 +22,13 @@ struct Blueprint {
   Device device() const { return Call(name, operands, options).device(); }
 
   Shape shape() const {
-    if (!options.shape && !options.out) bad_input("{}: it needs a shape, such as 3x4", name);
+    if (!options.shape && options.out.is_null())
+      bad_input("{}: it needs a shape, such as 3x4", name);
     return options.shape.value_or(options.out.shape());
   }
 
   DType dtype(DType otherwise = DType::float64) const {
-    return options.dtype.value_or(options.out ? options.out.dtype() : otherwise);
+    return options.dtype.value_or(options.out.is_null() ? otherwise : options.out.dtype());
   }
 
   /// As in NumPy, two calls with no seed give different numbers.

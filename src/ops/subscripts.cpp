@@ -153,7 +153,7 @@ void assign_where(const Selection& selection, const Operand& value) {
     values = full(view.device(), {}, value.scalar(), view.dtype());
   } else {
     values = given->size() == 1 ? given->reshape({}) : spread_over_mask(selection, *given);
-    if (!values) return;
+    if (values.is_null()) return;
     if (values.dtype() != view.dtype()) values = values.astype(view.dtype());
   }
   Shape aligned = mask->shape();

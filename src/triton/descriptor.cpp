@@ -7,7 +7,7 @@ namespace stoker::triton {
 
 Argument descriptor(const Array& array, const DescriptorOptions& options) {
   constexpr std::size_t alignment = 16;
-  if (!array) bad_input("descriptor: the Array is null; assign one to it first");
+  if (array.is_null()) bad_input("descriptor: the Array is null; assign one to it first");
   const auto refuse = [&](std::string_view need) {
     bad_input("descriptor: an array of {} with shape {} and strides {} {}", name_of(array.dtype()),
               to_string(array.shape()), to_string(array.strides()), need);

@@ -7,10 +7,6 @@
 
 namespace {
 
-template <class T>
-concept TestsForNull = requires(T value) { static_cast<bool>(value); };
-static_assert(!TestsForNull<decltype(sk::Array() > 0)>, "`if (x > 0)` would always hold");
-
 TEST_P(Conformance, OperatorsAreTheirFunctions) {
   const auto all = sk::fuse([](const auto& x, const auto& y) {
     auto sum = x;

@@ -54,10 +54,11 @@ double activated(sk::Activation activation, double x) {
 std::vector<double> finished(std::vector<double> sums, const sk::Array& out, double alpha,
                              double beta, const sk::Array& bias, sk::Activation activation = {}) {
   const std::vector<double> old = numbers_in(out);
-  const std::vector<double> added = bias ? numbers_in(bias.broadcast_to(out.shape())) : old;
+  const std::vector<double> added =
+      bias.is_null() ? old : numbers_in(bias.broadcast_to(out.shape()));
   for (std::size_t i = 0; i < sums.size(); ++i) {
-    sums[i] = activated(activation,
-                        alpha * sums[i] + (beta != 0 ? beta * old[i] : 0) + (bias ? added[i] : 0));
+    sums[i] = activated(activation, alpha * sums[i] + (beta != 0 ? beta * old[i] : 0) +
+                                        (bias.is_null() ? 0 : added[i]));
   }
   return sums;
 }

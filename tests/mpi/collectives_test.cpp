@@ -34,7 +34,8 @@ void expect_moves(const Communicator& ranks, const sk::Array& whole, const std::
   EXPECT_TRUE(same(ranks.scatter(on_root, root, rows[ranks.rank()]), own));
   EXPECT_TRUE(same(ranks.all_gather(own), whole));
   const sk::Array gathered = ranks.gather(own, root);
-  EXPECT_TRUE(ranks.rank() == root ? same(gathered, whole) : testing::AssertionResult(!gathered));
+  EXPECT_TRUE(ranks.rank() == root ? same(gathered, whole)
+                                   : testing::AssertionResult(gathered.is_null()));
 }
 
 TEST(Mpi, MovesEveryTypeInEvenUnevenAndEmptyShards) {

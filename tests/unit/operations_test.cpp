@@ -7,10 +7,9 @@
 
 namespace {
 
-// A result that is taken for its truth must not pass as the test for null.
-static_assert(std::is_constructible_v<bool, sk::Array&>);
+// A result that is taken for its truth must not pass as a test for null, named or not.
+static_assert(!std::is_constructible_v<bool, sk::Array&>);
 static_assert(!std::is_constructible_v<bool, sk::Array>);
-static_assert(!std::is_constructible_v<bool, sk::Mask&>);
 
 TEST(Shapes, PrintAsNumPyDoes) {
   EXPECT_EQ(to_string(sk::Shape{}), "()");

@@ -15,14 +15,14 @@ namespace {
 
 /// The operands are broadcast further if an output has room.
 void widen_to(Shape& shape, const Array& out) {
-  if (out && out.shape() != shape && broadcast(shape, out.shape()) == out.shape())
+  if (!out.is_null() && out.shape() != shape && broadcast(shape, out.shape()) == out.shape())
     shape = out.shape();
 }
 
 bool can_write_to(const Array& out, const Program& program, std::span<const Operand> operands) {
-  return out && std::ranges::none_of(program.arrays, [&](const auto& input) {
-           return overwrites_other_elements(out, *operands[input.operand].array());
-         });
+  return !out.is_null() && std::ranges::none_of(program.arrays, [&](const auto& input) {
+    return overwrites_other_elements(out, *operands[input.operand].array());
+  });
 }
 
 char type_letter(const Operand& operand) {
@@ -147,11 +147,11 @@ std::vector<Array> Evaluator::evaluate_all(std::span<const Operand> operands,
     call.check_output(out, shape, typed.results[index]);
     // Where outputs overlap, the later one is written last.
     const auto overlaps = [&](const Array& other) {
-      return other && other.buffer().overlaps(out.buffer());
+      return !other.is_null() && other.buffer().overlaps(out.buffer());
     };
     const bool direct =
         can_write_to(out, typed, operands) && std::ranges::none_of(outs.first(index), overlaps);
-    if (out && !direct) staged.push_back(index);
+    if (!out.is_null() && !direct) staged.push_back(index);
     results.push_back(
         direct ? out : call.new_result(operands, elements_in(shape), shape, typed.results[index]));
   }

@@ -19,7 +19,7 @@ void check_node(const Operation& operation, std::size_t operands, const Options&
     bad_input("Expr: {} is not element-wise; apply it to the result of the Expr", operation.name);
   }
   ops::check_usage(operation, operands, options);
-  if (options.out || options.queue || !options.wait_for.empty()) {
+  if (!options.out.is_null() || options.queue || !options.wait_for.empty()) {
     bad_input("Expr: {} takes no output, queue or events here; give them to Fused::apply",
               operation.name);
   }
@@ -98,7 +98,8 @@ std::vector<Array> Fused::apply_all(std::span<const Operand> operands, std::span
                                     const Options& options) const {
   const std::string& name = evaluator_->name();
   const std::size_t count = ending_ ? 1 : evaluator_->result_count();
-  if (options.out) bad_input("{}: apply_all takes its outputs as a list, not as `out`", name);
+  if (!options.out.is_null())
+    bad_input("{}: apply_all takes its outputs as a list, not as `out`", name);
   if (!outs.empty() && outs.size() != count) {
     bad_input("{}: it has {} results but {} outputs; give one for each", name, count, outs.size());
   }

@@ -32,7 +32,8 @@ Array run_row(std::span<const Operand> operands, const Options& options) {
   if constexpr (row == isnan_row || row == isinf_row || row == isfinite_row) {
     // Every integer gives the same answer, so none need be read.
     const Array* const x = operands[0].array();
-    if (x != nullptr && *x && !is_float(x->dtype()) && !options.out && !options.queue) {
+    if (x != nullptr && !x->is_null() && !is_float(x->dtype()) && options.out.is_null() &&
+        !options.queue) {
       return full(x->device(), x->shape(), row == isfinite_row, DType::boolean, options);
     }
   }

@@ -20,7 +20,8 @@ class Matmul {
       : a_(*a.array_),
         b_(*b.array_),
         options_(options),
-        call_("matmul", std::array<Operand, 3>{a_, b_, options.bias ? options.bias : a_}, options),
+        call_("matmul", std::array<Operand, 3>{a_, b_, options.bias.is_null() ? a_ : options.bias},
+              options),
         shape_(a_.shape(), b_.shape()),
         types_(a_.dtype(), b_.dtype(), options, call_.device()),
         base_{
@@ -31,7 +32,8 @@ class Matmul {
             .prepared_a = form_of(a.prepared_, Side::left),
             .prepared_b = form_of(b.prepared_, Side::right)} {
     call_.check_output(shape_.result(), types_.result);
-    if (options.bias && broadcast(options.bias.shape(), shape_.result()) != shape_.result()) {
+    if (!options.bias.is_null() &&
+        broadcast(options.bias.shape(), shape_.result()) != shape_.result()) {
       bad_input("matmul: a bias of shape {} does not broadcast to the result's {}",
                 to_string(options.bias.shape()), to_string(shape_.result()));
     }
@@ -79,7 +81,7 @@ class Matmul {
   }
 
   Placed bias() const {
-    if (options_.bias) return placed(options_.bias.broadcast_to(shape_.result()));
+    if (!options_.bias.is_null()) return placed(options_.bias.broadcast_to(shape_.result()));
     return {.buffer = {}, .strides = broadcast_strides({}, {}, shape_.result().size())};
   }
 
@@ -87,8 +89,10 @@ class Matmul {
 
   bool is_direct() const {
     const Array& out = call_.out();
-    const auto overlaps = [&](const Array& x) { return x && out.buffer().overlaps(x.buffer()); };
-    return out && out.dtype() == types_.result && shape_.can_write(out.strides()) &&
+    const auto overlaps = [&](const Array& x) {
+      return !x.is_null() && out.buffer().overlaps(x.buffer());
+    };
+    return !out.is_null() && out.dtype() == types_.result && shape_.can_write(out.strides()) &&
            !overlaps(a_) && !overlaps(b_) && !overlaps(options_.bias);
   }
 

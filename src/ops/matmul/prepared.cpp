@@ -15,7 +15,7 @@ Prepared::Prepared(const Array& matrix, Side side, const Options& options) {
     bad_input("Prepared: the shape {} is not a matrix; give an array with two axes",
               to_string(matrix.shape()));
   }
-  if (options.out) bad_input("Prepared: it has its own memory; leave the output out");
+  if (!options.out.is_null()) bad_input("Prepared: it has its own memory; leave the output out");
   ops::check_device_has("Prepared", matrix.dtype(), call.device());
   ops::PreparedMatrix state{
       copy(matrix, {.queue = call.queue(), .wait_for = options.wait_for}), side, {}};

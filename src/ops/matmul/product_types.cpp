@@ -19,12 +19,13 @@ void check_whole_epilogue(DType result, const Options& options) {
     bad_input("matmul: a product of {} takes no {}; give a float dtype", name_of(result), what);
   };
   const bool accumulates = to_double(options.beta) != 0;
-  if (result == DType::boolean && (to_double(options.alpha) != 1 || accumulates || options.bias))
+  if (result == DType::boolean &&
+      (to_double(options.alpha) != 1 || accumulates || !options.bias.is_null()))
     refuse("epilogue");
   if (options.activation != Activation::none) refuse("activation");
   if (is_float(default_type(options.alpha))) refuse("float alpha");
   if (is_float(default_type(options.beta))) refuse("float beta");
-  if (options.bias && is_float(options.bias.dtype())) refuse("float bias");
+  if (!options.bias.is_null() && is_float(options.bias.dtype())) refuse("float bias");
   if (accumulates && options.out.dtype() != result) {
     bad_input(
         "matmul: beta adds an output of {} to a product of {}; give the output's type as dtype",
@@ -43,22 +44,23 @@ ProductTypes::ProductTypes(DType a, DType b, const Options& options, const Devic
     }
   }
   if (!sums_serve(operand, result)) operand = result;
-  if (to_double(options.beta) != 0 && !options.out) {
+  if (to_double(options.beta) != 0 && options.out.is_null()) {
     bad_input("matmul: beta is {}, but there is no output for it to multiply; give `out`",
               to_double(options.beta));
   }
   if (!is_float(result)) {
     check_whole_epilogue(result, options);
-  } else if (options.out && is_float(options.out.dtype()) && !options.dtype) {
+  } else if (!options.out.is_null() && is_float(options.out.dtype()) && !options.dtype) {
     // Going through the operands' type would round twice.
     result = options.out.dtype();
   }
   if (is_float(result) && product_sum(operand) != DType::float64) {
-    const bool adds = to_double(options.beta) != 0 || options.bias;
+    const bool adds = to_double(options.beta) != 0 || !options.bias.is_null();
     finishes_in_float64 = (adds && result == DType::float64) ||
-                          (options.bias && options.bias.dtype() == DType::float64);
+                          (!options.bias.is_null() && options.bias.dtype() == DType::float64);
   }
-  for (const DType type : {operand, result, options.bias ? options.bias.dtype() : result}) {
+  for (const DType type :
+       {operand, result, options.bias.is_null() ? result : options.bias.dtype()}) {
     check_device_has("matmul", type, device);
   }
 }

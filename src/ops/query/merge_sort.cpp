@@ -46,7 +46,7 @@ void merge_sort(const Queue& queue, const Array& x, const Array& sorted, const A
   const Launch launch{.grid = {divide_up(rows, tile / room) * tiles}};
   const auto kernel = [&](std::string_view name) -> const Kernel& {
     return sort_kernel(x, "query/merge_sort.cl", name, Macro{"GROUP", group}, Macro{"SHARE", share},
-                       Macro{"ORDER", static_cast<bool>(order)});
+                       Macro{"ORDER", !order.is_null()});
   };
   run_sort_steps(queue, x, sorted, order, 1 + merge_passes(x),
                  [&](std::size_t number, const SortStep& step) {

@@ -24,8 +24,7 @@ void radix_passes(const Queue& queue, const Array& x, const Array& sorted, const
   const std::size_t share = radix_share(group);
   const auto kernel = [&](std::string_view name) -> const Kernel& {
     return sort_kernel(x, "query/radix_sort.cl", name, Macro{"GROUP", group}, Macro{"SHARE", share},
-                       Macro{"NARROW", has_narrow_rows(x)},
-                       Macro{"ORDER", static_cast<bool>(order)});
+                       Macro{"NARROW", has_narrow_rows(x)}, Macro{"ORDER", !order.is_null()});
   };
   const std::size_t length = row_length(x);
   const std::size_t rows = x.size() / length;
@@ -54,7 +53,7 @@ void radix_sort(const Queue& queue, const Array& x, const Array& sorted, const A
   const std::size_t batch = divide_up(most_tiles, divide_up(length, group * radix_share(group)));
   for (std::size_t first = 0; first < rows; first += batch) {
     const auto part = [&](const Array& array) {
-      if (!array) return array;
+      if (array.is_null()) return array;
       return array.reshape({rows, length}).slice(0, {as_long(first), as_long(first + batch)});
     };
     radix_passes(queue, part(x), part(sorted), part(order), bytes);

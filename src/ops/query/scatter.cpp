@@ -95,8 +95,8 @@ class Scatterer {
       const Array next_sums =
           empty(queue_, {scatter_.outer, pieces, scatter_.inner}, term_type(target_.dtype()));
       launch("scatter_sorted", next_sums.size(), pointer(target_), pointer(keys), pointer(values_),
-             pointer(order), pointer(sums ? sums : order), int{!sums}, pointer(next_keys),
-             pointer(next_sums));
+             pointer(order), pointer(sums.is_null() ? order : sums), int{sums.is_null()},
+             pointer(next_keys), pointer(next_sums));
       keys = next_keys;
       sums = next_sums;
       scatter_.count = pieces;
@@ -152,7 +152,8 @@ Array scatter(Combining how, const Array& x, const Array& indices, const Operand
     if (indices.size() == 0) return;
     const Array dense_indices = dense(queue, indices);
     runtime::launch_with_fault_record(
-        queue, (call.out() ? call.out() : y).buffer(), describe, [&](const Buffer& faults) {
+        queue, (call.out().is_null() ? y : call.out()).buffer(), describe,
+        [&](const Buffer& faults) {
           Scatterer(call, y, axis, dense_indices, addends).run(how, faults);
         });
   });

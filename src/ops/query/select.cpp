@@ -40,7 +40,7 @@ class Selection {
 
   /// `y` is contiguous.
   void write(const Array& y) const {
-    const Array x = x_ ? dense(call_.queue(), x_) : ends_;
+    const Array x = x_.is_null() ? ends_ : dense(call_.queue(), x_);
     launch("select_write", pointer(ends_), pointer(x), start(x), pointer(y), start(y));
   }
 
@@ -53,9 +53,10 @@ class Selection {
  private:
   template <class... Arguments>
   void launch(std::string_view name, const Arguments&... arguments) const {
-    const Kernel& kernel = builtin_kernel(
-        call_.device(), "query/select.cl", name, bits_type(x_ ? x_.dtype() : DType::int64),
-        {{"POSITIONS", !x_}, {"GROUP", group_}, {"SHARE", share_}});
+    const Kernel& kernel =
+        builtin_kernel(call_.device(), "query/select.cl", name,
+                       bits_type(x_.is_null() ? DType::int64 : x_.dtype()),
+                       {{"POSITIONS", x_.is_null()}, {"GROUP", group_}, {"SHARE", share_}});
     call_.queue().launch(kernel, {.grid = {ends_.size()}}, pointer(mask_), start(mask_),
                          as_long(mask_.size()), arguments...);
   }
@@ -71,8 +72,9 @@ class Selection {
 
 Array select_elements(const Call& call, const Array& mask, const Array& x = {}) {
   const Selection selection(call, mask, x);
-  const DType dtype = x ? x.dtype() : DType::int64;
-  const bool direct = can_write_densely(call, dtype, std::array<Operand, 2>{mask, x ? x : mask});
+  const DType dtype = x.is_null() ? DType::int64 : x.dtype();
+  const bool direct =
+      can_write_densely(call, dtype, std::array<Operand, 2>{mask, x.is_null() ? mask : x});
   return call.run({selection.count()}, dtype, direct, [&](const Array& y) { selection.write(y); });
 }
 

@@ -38,7 +38,7 @@ Array sort(const Array& x, const Options& options) { return sort_along("sort", x
 
 Array argsort(const Array& x, const Options& options) {
   // NumPy flattens a 0-d array here, though not for sort.
-  return sort_along("argsort", x && x.rank() == 0 ? x.reshape({1}) : x, options, true);
+  return sort_along("argsort", !x.is_null() && x.rank() == 0 ? x.reshape({1}) : x, options, true);
 }
 
 }  // namespace stoker

@@ -32,19 +32,21 @@ void run_sort_steps(const Queue& queue, const Array& x, const Array& sorted, con
     return needed ? empty(queue, x.shape(), dtype) : unused;
   };
   const DType position = has_narrow_rows(x) ? DType::uint32 : DType::int64;
-  const std::array elements{sorted ? sorted : spare(count > 2, x.dtype()),
+  const std::array elements{sorted.is_null() ? spare(count > 2, x.dtype()) : sorted,
                             spare(count > 1, x.dtype())};
-  const std::array orders{spare(order && count > 2, position), spare(order && count > 1, position)};
+  const bool has_order = !order.is_null();
+  const std::array orders{spare(has_order && count > 2, position),
+                          spare(has_order && count > 1, position)};
   for (std::size_t number = 0; number < count; ++number) {
     const std::size_t side = (count - 1 - number) % 2;
     const bool is_last = number == count - 1;
     const Array& to = elements[side];
-    const Array& new_order = is_last && order ? order : orders[side];
+    const Array& new_order = is_last && has_order ? order : orders[side];
     run(number, SortStep{number == 0 ? x : elements[1 - side],
                          orders[1 - side],
                          to,
                          new_order,
-                         {start(to), start(new_order), !is_last || sorted, is_last}});
+                         {start(to), start(new_order), !is_last || !sorted.is_null(), is_last}});
     queue.barrier();
   }
 }

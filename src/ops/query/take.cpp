@@ -112,7 +112,7 @@ Array take(const Array& x, const Array& indices, const Options& options) {
   const bool direct = ops::can_write_densely(call, x.dtype(), std::array<Operand, 2>{x, indices});
   Array result = call.run(shape, x.dtype(), direct, [&](const Array& y) {
     ops::gather(call, flattens ? ops::flattened(call.queue(), x) : x, indices, axis, y,
-                call.out() ? call.out() : y, ops::take_fault);
+                call.out().is_null() ? y : call.out(), ops::take_fault);
   });
   if (result.size() == 0) ops::check_indices(call, from, indices, axis, result, ops::take_fault);
   return result;

@@ -123,7 +123,7 @@ class Reducer {
                                     out_start(),
                                     values_,
                                     extras_,
-                                    centres ? centres.buffer() : out(),
+                                    centres.is_null() ? out() : centres.buffer(),
                                     divisor(),
                                     int{reduction_.root}};
     input_.program.add_arguments(input_.call.name(), input_.operands, arguments);

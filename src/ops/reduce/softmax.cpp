@@ -248,7 +248,8 @@ Array run_softmax(std::string_view name, const Array& x, const Options& options,
   check_device_has(name, x.dtype(), call.device());
   const std::size_t axis = single_axis(name, options.axis.value_or(-1), x.shape());
   const Array& out = options.out;
-  const bool direct = out && out.dtype() == x.dtype() && !overwrites_other_elements(out, x);
+  const bool direct =
+      !out.is_null() && out.dtype() == x.dtype() && !overwrites_other_elements(out, x);
   return call.run_like(std::array<Operand, 1>{x}, 0, x.shape(), x.dtype(), direct,
                        [&](const Array& y) { Softmax(call, x, y, axis, log).run(); });
 }

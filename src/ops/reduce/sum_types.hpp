@@ -15,7 +15,7 @@ constexpr DType sum_type(DType type) {
 /// The float that values of `type` are converted to for a float output: one that holds both, as in
 /// NumPy. Empty if there is no such output.
 inline std::optional<DType> float_for_output(DType type, const Array& out) {
-  if (!out || !is_float(out.dtype())) return std::nullopt;
+  if (out.is_null() || !is_float(out.dtype())) return std::nullopt;
   // Wide integers promote to float64, which the caller has not asked for.
   if (!is_float(type) && !out.device().properties().float64) return out.dtype();
   return promote_types(type, out.dtype());

@@ -74,7 +74,7 @@ Array transpose_in_place(const Array& x, const Options& options) {
   Options in_place = options;
   const ops::Call call("transpose_in_place", std::array<Operand, 1>{x}, in_place);
   const Array turned = with_last_axes_swapped(call.name(), x);
-  if (!in_place.out) in_place.out = same_places(x, turned);
+  if (in_place.out.is_null()) in_place.out = same_places(x, turned);
   return copy_as(call, turned, in_place);
 }
 
