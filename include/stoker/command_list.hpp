@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 
+#include "stoker/handle.hpp"
 #include "stoker/launch.hpp"
 #include "stoker/signature.hpp"
 
@@ -42,7 +43,7 @@ class CommandList {
   friend runtime::Access;
   explicit CommandList(std::shared_ptr<runtime::ListState> state) : state_(std::move(state)) {}
 
-  std::shared_ptr<runtime::ListState> state_;
+  detail::Handle<runtime::ListState> state_;
 };
 
 }  // namespace stoker

@@ -4,6 +4,8 @@
 #include <functional>
 #include <memory>
 
+#include "stoker/handle.hpp"
+
 namespace stoker {
 
 namespace runtime {
@@ -34,7 +36,7 @@ class Event {
   friend class HostEvent;
   explicit Event(std::shared_ptr<runtime::Marker> marker) : marker_(std::move(marker)) {}
 
-  std::shared_ptr<runtime::Marker> marker_;
+  detail::Handle<runtime::Marker> marker_;
 };
 
 /// An event that the host signals. Stoker holds back what is submitted behind it, so no driver

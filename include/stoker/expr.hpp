@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "stoker/handle.hpp"
 #include "stoker/operation.hpp"
 
 namespace stoker {
@@ -42,7 +43,7 @@ class Expr {
   friend class Fused;
   explicit Expr(std::shared_ptr<const ops::ExprNode> node) : node_(std::move(node)) {}
 
-  std::shared_ptr<const ops::ExprNode> node_;
+  detail::Handle<const ops::ExprNode> node_;
 };
 
 /// An Expr that runs as one kernel, built on first use for each device, set of types and kind of
@@ -74,7 +75,7 @@ class Fused {
   }
 
  private:
-  std::shared_ptr<const ops::Evaluator> evaluator_;
+  detail::Handle<const ops::Evaluator> evaluator_;
   /// The reduction of the evaluator's result, if there is one.
   std::shared_ptr<const ops::ExprNode> ending_;
 };

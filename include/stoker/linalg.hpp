@@ -5,6 +5,7 @@
 #include <memory>
 #include <string_view>
 
+#include "stoker/handle.hpp"
 #include "stoker/operation.hpp"
 
 namespace stoker {
@@ -32,7 +33,7 @@ class Prepared {
 
  private:
   friend class Factor;
-  std::shared_ptr<const ops::PreparedMatrix> state_;
+  detail::Handle<const ops::PreparedMatrix> state_;
 };
 
 /// An operand of matmul. Like a span, it refers to the array or matrix, which must outlive it.

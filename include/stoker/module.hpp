@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "stoker/device.hpp"
+#include "stoker/handle.hpp"
 #include "stoker/signature.hpp"
 #include "stoker/source.hpp"
 
@@ -31,7 +32,7 @@ class Kernel {
   friend runtime::Access;
   explicit Kernel(std::shared_ptr<runtime::KernelState> state) : state_(std::move(state)) {}
 
-  std::shared_ptr<runtime::KernelState> state_;
+  detail::Handle<runtime::KernelState> state_;
 };
 
 /// Compiled code on one device. It lives until its handles are gone and its launches are done, or
@@ -50,7 +51,7 @@ class Module {
   friend runtime::Access;
   explicit Module(std::shared_ptr<runtime::ModuleState> state) : state_(std::move(state)) {}
 
-  std::shared_ptr<runtime::ModuleState> state_;
+  detail::Handle<runtime::ModuleState> state_;
 };
 
 /// Compiles code for a device, or takes it from the kernel cache, before it returns. It keeps no

@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 
+#include "stoker/handle.hpp"
 #include "stoker/operation.hpp"
 
 namespace stoker::mpi {
@@ -79,7 +80,7 @@ class Communicator {
   friend void run(const std::function<void(const Communicator&)>& body,
                   const CommunicatorOptions& options);
 
-  std::shared_ptr<const Link> link_;
+  detail::Handle<const Link> link_;
 };
 
 /// Runs `body` on all the job's ranks. It starts and ends MPI, unless the caller has started it.

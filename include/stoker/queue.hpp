@@ -11,6 +11,7 @@
 
 #include "stoker/command_list.hpp"
 #include "stoker/device.hpp"
+#include "stoker/handle.hpp"
 #include "stoker/launch.hpp"
 #include "stoker/module.hpp"
 
@@ -134,7 +135,7 @@ class Queue {
   void write_bytes(const Buffer& to, std::span<const std::byte> from) const;
   void read_bytes(std::span<std::byte> to, const Buffer& from) const;
 
-  std::shared_ptr<runtime::Timeline> timeline_;
+  detail::Handle<runtime::Timeline> timeline_;
 };
 
 }  // namespace stoker

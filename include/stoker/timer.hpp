@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "stoker/handle.hpp"
 #include "stoker/queue.hpp"
 
 namespace stoker {
@@ -104,7 +105,7 @@ class Timer {
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  detail::Handle<State> state_;
 };
 
 }  // namespace stoker

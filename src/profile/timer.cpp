@@ -203,7 +203,7 @@ struct Timer::State {
 };
 
 Timer::Timer(const Queue& queue, const TimerOptions& options)
-    : state_(std::make_unique<State>(State{queue})) {
+    : state_(std::make_shared<State>(State{queue})) {
   set_options(options);
 }
 

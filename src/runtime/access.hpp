@@ -11,8 +11,12 @@ struct Access {
   static Timeline& state(const Queue& queue) { return *queue.timeline_; }
   static ListState& state(const CommandList& list) { return *list.state_; }
 
-  static const std::shared_ptr<Marker>& shared(const Event& event) { return event.marker_; }
-  static const std::shared_ptr<KernelState>& shared(const Kernel& kernel) { return kernel.state_; }
+  static const std::shared_ptr<Marker>& shared(const Event& event) {
+    return event.marker_.shared();
+  }
+  static const std::shared_ptr<KernelState>& shared(const Kernel& kernel) {
+    return kernel.state_.shared();
+  }
   static const std::shared_ptr<Allocation>& shared(const Buffer& buffer) {
     return buffer.allocation_;
   }

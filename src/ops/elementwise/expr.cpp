@@ -50,7 +50,7 @@ Expr::Expr(const Operation& operation, const std::vector<Expr>& operands, const 
   if (!operation.attributes.empty()) node.options = std::make_shared<Options>(options);
   for (const Expr& operand : operands) {
     check_not_reduction(*operand.node_);
-    node.operands.push_back(operand.node_);
+    node.operands.push_back(operand.node_.shared());
     node.arity = std::max(node.arity, operand.node_->arity);
     node.depth = std::max(node.depth, operand.node_->depth + 1);
   }
@@ -69,7 +69,7 @@ Fused::Fused(const std::vector<Expr>& results, std::optional<std::size_t> arity,
   std::size_t needed = 0;
   for (const Expr& result : results) {
     if (results.size() > 1) check_not_reduction(*result.node_);
-    roots.push_back(result.node_);
+    roots.push_back(result.node_.shared());
     needed = std::max(needed, result.node_->arity);
   }
   if (arity && *arity < needed) {

@@ -69,7 +69,7 @@ Kernel Module::kernel(std::string_view name) const {
   const std::vector<Signature>& all = signatures();
   std::vector<std::size_t> named;
   for (std::size_t index = 0; index < all.size(); ++index) {
-    if (all[index].symbol == name) return kernel_at(state_, index);
+    if (all[index].symbol == name) return kernel_at(state_.shared(), index);
     if (all[index].name == name) named.push_back(index);
   }
   // SYCL's names are long, so any part will do.
@@ -87,7 +87,7 @@ Kernel Module::kernel(std::string_view name) const {
                 return fmt::format("{} for {}", all[index].symbol, to_string(all[index]));
               }));
   }
-  return kernel_at(state_, named.front());
+  return kernel_at(state_.shared(), named.front());
 }
 
 Kernel Module::kernel() const {
@@ -96,7 +96,7 @@ Kernel Module::kernel() const {
     bad_input("'{}' has {} kernels; name one of {}", state_->name, signatures().size(),
               kernel_names(signatures()));
   }
-  return kernel_at(state_, 0);
+  return kernel_at(state_.shared(), 0);
 }
 
 Module build_module(const Device& device, const Source& source, const BuildOptions& options) {

@@ -58,7 +58,7 @@ std::chrono::nanoseconds Event::timestamp() const {
 
 void Event::on_complete(std::function<void()> callback) const {
   for_host(*marker_);
-  runtime::run_after({marker_}, std::move(callback), runtime::TaskOwner::user);
+  runtime::run_after({marker_.shared()}, std::move(callback), runtime::TaskOwner::user);
 }
 
 HostEvent::HostEvent()
