@@ -34,8 +34,16 @@ class Object {
 
 class Memory : public Object {
  public:
+  /// Where memory with no address lies: `offset` bytes into its own handle, or into the one that it
+  /// is a part of.
+  struct Position {
+    void* handle;
+    std::size_t offset;
+  };
+
   const NativeMemory& native() const { return native_; }
   MemoryKind kind() const { return kind_; }
+  const Position& position() const { return position_; }
   /// Null where the memory has no address.
   void* address(std::size_t offset) const {
     return native_.address == nullptr ? nullptr : static_cast<std::byte*>(native_.address) + offset;
@@ -46,11 +54,14 @@ class Memory : public Object {
   virtual void advise(std::size_t /*offset*/, std::size_t /*size*/, Advice /*advice*/) {}
 
  protected:
-  Memory(NativeMemory native, MemoryKind kind) : native_(native), kind_(kind) {}
+  Memory(NativeMemory native, MemoryKind kind) : Memory(native, kind, {native.handle, 0}) {}
+  Memory(NativeMemory native, MemoryKind kind, Position position)
+      : native_(native), kind_(kind), position_(position) {}
 
  private:
   NativeMemory native_;
   MemoryKind kind_;
+  Position position_;
 };
 
 /// Where a memory or pointer operand starts; null for memory with no address.

@@ -132,6 +132,35 @@ TEST_P(Conformance, OverlappingAdoptionsAreOrderedAsOne) {
   EXPECT_EQ(download<int>(adopt(8)), (Ints{2, 1}));
 }
 
+TEST_P(Conformance, AdoptedSubBuffersOverlapAsTheirRegionsDo) {
+  if (device.backend() != "opencl") GTEST_SKIP() << "this is not an OpenCL device";
+  const sk::opencl::Api& cl = sk::opencl::api();
+  const std::size_t step = device.properties().alignment;
+  const sk::opencl::MemoryHandle memory(sk::opencl::create(
+      "test", cl.clCreateBuffer, static_cast<cl_context>(device.native().context),
+      CL_MEM_READ_WRITE, 4 * step, nullptr));
+  const auto part = [&](std::size_t first_step) {
+    const cl_buffer_region region{first_step * step, 2 * step};
+    const sk::opencl::MemoryHandle handle(sk::opencl::create(
+        "test", cl.clCreateSubBuffer, memory.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region));
+    return device.adopt_memory({.handle = handle.get()}, region.size);
+  };
+  const sk::Buffer whole = device.adopt_memory({.handle = memory.get()}, 4 * step);
+  const sk::Buffer low = part(0);
+  const sk::Buffer middle = part(1);
+  EXPECT_TRUE(low.overlaps(middle));
+  EXPECT_TRUE(whole.sub(2 * step, 1).overlaps(middle));
+  EXPECT_FALSE(whole.sub(0, step).overlaps(middle));
+  EXPECT_FALSE(low.overlaps(part(2)));
+
+  const std::size_t count = 2 * step / sizeof(int);
+  queue.write(whole, ramp(2 * count));
+  add_one_slowly(device.create_queue(), low);
+  sk::add(sk::Array(low, sk::DType::int32, {count}), 1,
+          {.out = sk::Array(middle, sk::DType::int32, {count})});
+  EXPECT_EQ(download<int>(middle), ramp(count, 1, 2));
+}
+
 TEST_P(Conformance, AFailureInHeldWorkReachesAReaderOnAnotherQueue) {
   if (device.backend() != "opencl")
     GTEST_SKIP() << "only OpenCL has a queue that refuses timestamps";

@@ -27,11 +27,19 @@ class SvmMemory final : public backend::Memory {
   void* block_;
 };
 
+// Sub-buffers do not nest, and an adopted buffer may be one.
+backend::Memory::Position position_of(cl_mem buffer) {
+  const auto info = api().clGetMemObjectInfo;
+  auto* const parent = query<cl_mem>(info, buffer, CL_MEM_ASSOCIATED_MEMOBJECT);
+  if (parent == nullptr) return {buffer, 0};
+  return {parent, query<std::size_t>(info, buffer, CL_MEM_OFFSET)};
+}
+
 // OpenCL forbids commands on a mapped buffer, so it stays mapped only until the next one.
 class BufferMemory final : public backend::Memory {
  public:
   BufferMemory(const Context& context, MemoryHandle buffer, std::size_t size, MemoryKind kind)
-      : Memory({.handle = buffer.get()}, kind),
+      : Memory({.handle = buffer.get()}, kind, position_of(buffer.get())),
         context_(context),
         buffer_(std::move(buffer)),
         size_(size) {}
@@ -160,14 +168,10 @@ cl_mem buffer_for_command(backend::Memory& memory) {
 }
 
 MemoryHandle sub_buffer(const backend::Operand& operand) {
-  cl_mem buffer = buffer_for_command(*operand.memory);
-  cl_buffer_region region{operand.offset, operand.size};
-  // Sub-buffers do not nest, and an adopted buffer may be one.
-  const auto info = api().clGetMemObjectInfo;
-  if (auto* const parent = query<cl_mem>(info, buffer, CL_MEM_ASSOCIATED_MEMOBJECT)) {
-    region.origin += query<std::size_t>(info, buffer, CL_MEM_OFFSET);
-    buffer = parent;
-  }
+  buffer_for_command(*operand.memory);
+  const backend::Memory::Position& start = operand.memory->position();
+  auto* const buffer = static_cast<cl_mem>(start.handle);
+  const cl_buffer_region region{start.offset + operand.offset, operand.size};
   return MemoryHandle(create("passing a sub-buffer", api().clCreateSubBuffer, buffer, 0,
                              CL_BUFFER_CREATE_TYPE_REGION, &region));
 }

@@ -12,10 +12,10 @@ namespace stoker::runtime {
 /// One block of a driver's memory. Its history stays with it in the pool, so the next owner's work
 /// is ordered after the last one's.
 struct Allocation {
-  /// Where it is in an index: at its address, or a plain `cl_mem` at its handle.
+  /// Where it is in an index: at its address, or a plain `cl_mem` at its outermost handle.
   std::uintptr_t key() const {
-    const NativeMemory& native = memory->native();
-    return address_of(native.address != nullptr ? native.address : native.handle);
+    const void* const address = memory->native().address;
+    return address_of(address != nullptr ? address : memory->position().handle);
   }
   std::size_t key_length() const { return memory->native().address != nullptr ? size : 1; }
 

@@ -46,9 +46,11 @@ Buffer Buffer::whole() const {
 
 bool Buffer::overlaps(const Buffer& other) const {
   if (size_ == 0 || other.size_ == 0) return false;
-  std::size_t start = offset_;
-  std::size_t other_start = other.offset_;
-  if (allocation_ != other.allocation_ && allocation_->key() != other.allocation_->key()) {
+  const runtime::Allocation& block = allocation_of(*this);
+  const runtime::Allocation& other_block = allocation_of(other);
+  std::size_t start = block.memory->position().offset + offset_;
+  std::size_t other_start = other_block.memory->position().offset + other.offset_;
+  if (&block != &other_block && block.key() != other_block.key()) {
     // Adopted memory can stand in two allocations.
     start = address_of(address());
     other_start = address_of(other.address());
