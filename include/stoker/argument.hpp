@@ -36,7 +36,8 @@ class Argument {
 
   Argument(Local local) : kind_(Kind::local), local_size_(local.size) {}
 
-  /// A number, or a struct by value.
+  /// A number, or a struct by value. A Buffer that an aligned pointer in the struct leads into is
+  /// ordered and kept alive too, and counts as written unless the launch also has it as read-only.
   template <class T>
     requires(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T> &&
              !std::ranges::view<T>)

@@ -31,8 +31,8 @@ struct Launch {
   bool dependent = false;
   /// The queue waits for these first, as by Queue::wait_for.
   std::vector<Event> wait_for{};
-  /// Buffers that the kernel reaches through pointers in memory or in a struct. They are ordered
-  /// and kept alive like arguments, and count as written unless marked read_only().
+  /// Buffers that the kernel reaches through pointers in device memory. They are ordered and kept
+  /// alive like arguments, and count as written unless marked read_only().
   std::vector<Argument> indirect{};
   /// Receives the kernel's start and end, on each run of a list too; see read_timestamps. It has
   /// `timestamps_size` bytes, at a multiple of that. A launch of size 0 leaves it as it is.

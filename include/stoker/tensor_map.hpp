@@ -29,8 +29,8 @@ struct TensorLayout {
   bool round_to_tf32 = false;
 };
 
-/// A `CUtensorMap`, which a kernel takes by value. It holds the buffer's address and no reference,
-/// so list the buffer in Launch::indirect.
+/// A `CUtensorMap`, which a kernel takes by value. Like a pointer, it holds the buffer's address:
+/// the buffer must live until the launch, which orders it and keeps it alive.
 struct alignas(64) TensorMap {
   std::array<std::byte, 128> bytes;
 };

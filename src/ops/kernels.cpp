@@ -7,6 +7,8 @@
 
 #include "ops/memo.hpp"
 #include "ops/types.hpp"
+#include "runtime/access.hpp"
+#include "runtime/modules/module_state.hpp"
 #include "support/numbers.hpp"
 #include "support/process.hpp"
 
@@ -38,7 +40,9 @@ Module build_builtin(const Device& device, const std::string& file, TextMacros m
                       .path = std::filesystem::path(file).filename()};
   BuildOptions options{.macros = std::move(macros), .headers = kernel_files()};
   options.headers.emplace("program.h", program);
-  return build_module(device, source, options);
+  Module module = build_module(device, source, options);
+  runtime::Access::state(module).is_builtin = true;
+  return module;
 }
 
 const Kernel& builtin_kernel(const Device& device, std::string_view file, std::string_view name,

@@ -43,8 +43,7 @@ TEST_P(Conformance, ASyclKernelAndItsRangeRoundingWrapperRun) {
 
   // The wrapper takes the true range, and then the lambda by value.
   const std::array captures{a.address(), b.address(), c.address()};
-  queue.launch(module.kernel("kernel_wrapper"), {.global = {64}, .indirect = {a, b, c}},
-               std::size_t{50}, captures);
+  queue.launch(module.kernel("kernel_wrapper"), {.global = {64}}, std::size_t{50}, captures);
   std::vector<float> expected(50, 5);
   expected.resize(64, 1);
   EXPECT_EQ(download<float>(a), expected);

@@ -41,12 +41,15 @@ TEST_P(Conformance, ATensorMapReadsTilesAndFillsBeyondTheEdge) {
       sk::build_module(device, {.language = sk::Language::cuda, .code = read_tile_cuda}).kernel();
   const auto tile_at = [&](int row, int column) {
     sk::Array tile = sk::empty(device, {8});
-    queue.launch(kernel, {.grid = {1}, .block = {1}, .indirect = {data}},
-                 sk::make_tensor_map(data.buffer(), layout), row, column, tile);
+    queue.launch(kernel, {.grid = {1}, .block = {1}}, sk::make_tensor_map(data.buffer(), layout),
+                 row, column, tile);
     return tile;
   };
   EXPECT_TRUE(holds(tile_at(0, 0), {1, 2, 3, 4, 7, 8, 9, 10}));
   EXPECT_TRUE(holds(tile_at(1, 4), {fine, 12, 0, 0, 0, 0, 0, 0}));
+  const sk::CommandList list = queue.capture([&] { tile_at(0, 0); });
+  EXPECT_TRUE(
+      refuses({"stored pointer"}, [&] { list.replace(data.buffer(), data.copy().buffer()); }));
   layout.round_to_tf32 = true;
   EXPECT_TRUE(holds(tile_at(1, 4), {1, 12, 0, 0, 0, 0, 0, 0}));
   layout.round_to_tf32 = false;

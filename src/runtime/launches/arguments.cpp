@@ -90,7 +90,8 @@ class Binding {
         argument_(argument),
         parameter_(parameter),
         operand_(launch.work.operands[index]),
-        use_(launch.uses[index]) {}
+        use_(launch.uses[index]),
+        has_struct_(launch.has_struct) {}
 
   void bind() {
     switch (argument_.kind()) {
@@ -100,8 +101,8 @@ class Binding {
         if (argument_.local_size() == 0) refuse("asks for 0 bytes of local memory");
         operand_ = {.kind = Operand::Kind::local, .size = argument_.local_size()};
         break;
+      case Kind::bytes: has_struct_ = true; [[fallthrough]];
       case Kind::scalar:
-      case Kind::bytes:
         operand_.kind = Operand::Kind::value;
         operand_.memory = nullptr;
         operand_.value.assign(reinterpret_cast<const char*>(argument_.bytes().data()),
@@ -181,6 +182,7 @@ class Binding {
   const Parameter* parameter_;  // Null for an indirect entry.
   Operand& operand_;
   Use& use_;
+  bool& has_struct_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "runtime/device_state.hpp"
 #include "runtime/launches/arguments.hpp"
 #include "runtime/launches/geometry.hpp"
+#include "runtime/launches/pointees.hpp"
 #include "runtime/queues/timeline.hpp"
 #include "support/error.hpp"
 
@@ -32,6 +33,7 @@ void runtime::add_indirect(Command& command, const Argument& memory) {
 void runtime::finish_launch(const Queue& queue, Command&& command, const Launch& launch) {
   for (const Argument& memory : launch.indirect) add_indirect(command, memory);
   if (launch.timestamps) add_timestamps(command, launch.timestamps);
+  if (command.has_struct) find_pointees(command);
   command.uses.push_back({&command.kernel->module->history});
   check_local_memory(*command.kernel, command.work);
   for (const Event& event : launch.wait_for) queue.wait_for(event);

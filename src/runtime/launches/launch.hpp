@@ -13,7 +13,7 @@ void start_launch(const Queue& queue, Command& command, const Launch& launch);
 /// Appends memory that the kernel reaches indirectly.
 void add_indirect(Command& command, const Argument& memory);
 
-/// Adds the launch's indirect memory, timestamps and waits, and submits it.
+/// Adds the launch's indirect memory, its structs' memory, timestamps and waits, and submits it.
 void finish_launch(const Queue& queue, Command&& command, const Launch& launch);
 
 }  // namespace stoker::runtime

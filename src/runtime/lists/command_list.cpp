@@ -7,6 +7,7 @@
 #include "runtime/device_state.hpp"
 #include "runtime/launches/arguments.hpp"
 #include "runtime/launches/geometry.hpp"
+#include "runtime/launches/pointees.hpp"
 #include "runtime/lists/list_state.hpp"
 #include "runtime/lists/replacement.hpp"
 #include "runtime/modules/module_state.hpp"
@@ -156,6 +157,7 @@ void ListState::set_argument(std::size_t launch, std::size_t index, const Argume
   check_changeable(command, "set_argument");
   checked_parameter(command, index);
   bind_argument(command, index, value);
+  if (command.has_struct) find_pointees(command);
   check_local_memory(*command.kernel, command.work);
   change(position, std::move(command));
 }

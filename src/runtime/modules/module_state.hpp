@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
@@ -49,6 +50,8 @@ class ModuleState {
   const Language language;
   std::unique_ptr<backend::Module> native;
   History history;
+  /// Its kernels are Stoker's own, and get all their memory as arguments.
+  std::atomic<bool> is_builtin{false};
 
  private:
   std::vector<Lazy<KernelState>> kernels_;

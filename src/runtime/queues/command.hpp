@@ -30,6 +30,9 @@ struct Command {
   /// Of a launch. Its module is among the uses.
   const KernelState* kernel = nullptr;
   bool specialised = false;
+  bool has_struct = false;
+  /// How many of a launch's indirect operands, the last ones, find_pointees() added.
+  std::uint32_t pointees = 0;
 
   void add(backend::Operand operand, Use use = {}) {
     work.operands.push_back(std::move(operand));
