@@ -108,7 +108,7 @@ class Queue {
 
   /// Records what `record` submits from this thread, without running it. Array operations on this
   /// device are recorded too, and the list owns their temporaries. Waiting, reading on the host and
-  /// using another queue are errors there.
+  /// using another queue are errors there, and so is reading a new result before the list has run.
   CommandList capture(const std::function<void()>& record,
                       const CaptureOptions& options = {}) const;
   /// Queues one run of the list as it is now, ordered by its buffers like any other work.

@@ -129,6 +129,51 @@ TEST_P(Conformance, AListOwnsItsTemporariesAndReusesThoseDropped) {
   EXPECT_EQ(device.pool().statistics().used_bytes, before);
 }
 
+TEST_P(Conformance, AnInputMadeInACaptureSharesNoTemporarysMemory) {
+  const sk::Buffer data = upload(ramp(64));
+  sk::Buffer input;
+  const sk::CommandList list = queue.capture([&] {
+    {
+      const sk::Buffer temporary = queue.allocate(data.size());
+      queue.launch(common("scale"), {.global = {64}}, temporary, data, 2);
+      queue.copy(data.sub(0, 128), temporary.sub(128, 128));
+    }
+    input = queue.allocate(data.size());
+    queue.copy(data.sub(128, 128), input.sub(0, 128));
+  });
+  queue.fill(input, 7);
+  queue.submit(list);
+  Ints expected = ramp(32, 2, 64);
+  expected.resize(64, 7);
+  EXPECT_EQ(download<int>(data), expected);
+  EXPECT_EQ(download<int>(input), Ints(64, 7));
+}
+
+TEST_P(Conformance, ACapturedResultCannotBeReadUntilItIsWritten) {
+  const sk::Buffer data = upload(ramp(64));
+  sk::Buffer result;
+  sk::Buffer on_host;
+  const auto record = [&] {
+    result = queue.allocate(data.size());
+    on_host = queue.allocate(data.size(), {.kind = sk::MemoryKind::host});
+    queue.copy(result, data);
+    queue.copy(on_host, data);
+  };
+  const sk::CommandList list = queue.capture(record);
+  EXPECT_TRUE(refuses({"has not run", "submit"}, [&] { download<int>(result); }));
+  EXPECT_TRUE(refuses({"has not run"}, [&] { queue.copy(data, result); }));
+  EXPECT_TRUE(refuses({"has not run"}, [&] { on_host.host_span<int>(); }));
+  queue.submit(list);
+  EXPECT_EQ(download<int>(result), ramp(64));
+  EXPECT_EQ(on_host.host_span<int>()[63], 63);
+
+  queue.capture(record);
+  queue.zero(result);
+  EXPECT_EQ(download<int>(result), Ints(64, 0));
+  on_host = {};  // Its next owner owes nothing to the list.
+  device.allocate(data.size(), {.kind = sk::MemoryKind::host}).host_span<int>();
+}
+
 TEST_P(Conformance, BarriersEventsAndTemporariesOrderAnUnorderedList) {
   const sk::Buffer a = upload(ramp(64));
   const sk::Buffer b = upload(ramp(64));

@@ -105,6 +105,7 @@ TEST_P(Conformance, AFaultFollowsAReplacedResult) {
   sk::Array old;
   const sk::Array moved = take.good.copy();
   const sk::CommandList list = queue.capture([&] { old = sk::take(take.x, take.bad); });
+  queue.zero(old.buffer());
   list.replace(old.buffer(), moved.buffer());
   on_another_thread([&] { take.theirs.submit(list); });
   take.let_finish();

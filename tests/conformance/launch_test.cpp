@@ -133,6 +133,70 @@ TEST_P(Conformance, RawAndIndirectPointersAreOrderedLikeBuffers) {
   }
 }
 
+constexpr const char* gather_kernel = R"(
+typedef struct { float unused; ulong from; } Source;
+__kernel void gather(__global int* out, Source source) {
+  out[get_global_id(0)] = ((__global const int*)source.from)[get_global_id(0)];
+})";
+
+struct PointerInStruct {
+  float unused;
+  const void* from;
+};
+
+TEST_P(Conformance, APointerInAStructIsOrderedAndKeptAlive) {
+  if (!device.properties().addresses) GTEST_SKIP() << "this device has no addresses";
+  const sk::Kernel gather = compile(gather_kernel);
+  const sk::Buffer out = device.allocate(256);
+  const auto source = [&](int first) {
+    sk::Buffer buffer = device.allocate(260, {.addressable = true});
+    queue.write(buffer, ramp(65, 1, first));
+    return buffer;
+  };
+  const auto into = [](const sk::Buffer& buffer) {
+    return PointerInStruct{1, buffer.sub(4, 256).address()};
+  };
+  sk::Buffer first = source(0);
+  const sk::Queue other = device.create_queue();
+  const sk::HostEvent gate;
+  other.wait_for(gate);
+  other.fill(first, 7);
+  queue.launch(gather, {.global = {64}}, out, into(first));
+  EXPECT_THROW(queue.event().wait(std::chrono::milliseconds(50)), sk::Error);
+  gate.signal();
+  EXPECT_EQ(download<int>(out), Ints(64, 7));
+
+  const sk::Buffer record = device.allocate(sk::timestamps_size);
+  const sk::CommandList list = queue.capture(
+      [&] { queue.launch(gather, {.global = {64}, .timestamps = record}, out, into(first)); });
+  EXPECT_TRUE(refuses({"stored pointer"}, [&] { list.replace(first, source(1)); }));
+  list.set_argument(0, 1, into(source(10)));
+  EXPECT_TRUE(refuses({"does not use"}, [&] { list.replace(first, source(1)); }));
+  first = {};
+  const std::array newcomers{source(20), source(30), source(40)};
+  queue.submit(list);
+  EXPECT_EQ(download<int>(out), ramp(64, 1, 11));
+}
+
+TEST_P(Conformance, ATemporaryBehindAStoredPointerIsNotReused) {
+  if (!device.properties().addresses) GTEST_SKIP() << "this device has no addresses";
+  const sk::Kernel gather = compile(gather_kernel);
+  const sk::Buffer out = device.allocate(256);
+  sk::Buffer input;
+  const sk::CommandList list = queue.capture([&] {
+    {
+      const sk::Buffer temporary = queue.allocate(256, {.addressable = true});
+      queue.fill(temporary, 1);
+      queue.launch(gather, {.global = {64}}, out, PointerInStruct{1, temporary.address()});
+    }
+    input = queue.allocate(256, {.addressable = true});
+  });
+  queue.fill(input, 2);
+  queue.submit(list);
+  EXPECT_EQ(download<int>(out), Ints(64, 1));
+  EXPECT_EQ(download<int>(input), Ints(64, 2));
+}
+
 TEST_P(Conformance, WrongArgumentsAreRefusedByName) {
   const sk::Kernel add = common("add");
   const sk::Buffer data = upload(ramp(64));

@@ -55,6 +55,14 @@ void Capture::record(Command command) {
   for (const Use& use : command.uses) {
     if (Temporary* temporary = temporary_of(use)) {
       (use.writes ? temporary->written_since_barrier : temporary->read_since_barrier) = true;
+      temporary->written |= use.writes;
+    }
+  }
+  // move_earlier_owners could not change a pointer that is stored.
+  if (const auto* launch = std::get_if<backend::LaunchKernel>(&command.work.action)) {
+    const std::size_t count = launch->indirect(command.work.operands).size();
+    for (const Use& use : std::span{command.uses}.subspan(launch->argument_count, count)) {
+      if (Temporary* temporary = temporary_of(use)) temporary->reusable = false;
     }
   }
   command.retain();
@@ -94,7 +102,7 @@ void Capture::wait_for(const std::shared_ptr<Marker>& marker) {
 
 Buffer Capture::allocate(std::size_t size, const AllocationOptions& options) {
   for (auto& [history, temporary] : temporaries_) {
-    if (!recording_.unordered && temporary.handles.expired() && temporary.storage.size() == size &&
+    if (temporary.reusable && temporary.handles.expired() && temporary.storage.size() == size &&
         temporary.options == options) {
       return lend(temporary);
     }
@@ -103,15 +111,52 @@ Buffer Capture::allocate(std::size_t size, const AllocationOptions& options) {
   Temporary& temporary = temporaries_[&Access::shared(storage)->history];
   temporary.storage = storage;
   temporary.options = options;
+  // Memory that is aligned beyond the usual starts at another offset in each block.
+  temporary.reusable =
+      !recording_.unordered && options.alignment <= queue_.device().properties().alignment;
   return lend(temporary);
 }
 
-Buffer Capture::lend(Temporary& temporary) {
+Buffer Capture::lend(Temporary& temporary) const {
   const Buffer& storage = temporary.storage;
   std::shared_ptr<Allocation> handle(Access::shared(storage).get(),
                                      [owner = storage](Allocation*) mutable { owner = {}; });
   temporary.handles = handle;
+  temporary.lent_at = recording_.commands.size();
+  temporary.written = false;
   return Access::buffer(std::move(handle), storage.offset(), storage.size());
+}
+
+Recording Capture::finish() {
+  for (const auto& [history, temporary] : temporaries_) {
+    if (temporary.handles.expired()) continue;
+    move_earlier_owners(temporary);
+    Access::shared(temporary.storage)->history.awaits_list = temporary.written;
+  }
+  return std::move(recording_);
+}
+
+// Their commands would overwrite what the caller puts in the memory between runs.
+void Capture::move_earlier_owners(const Temporary& temporary) {
+  const Allocation& block = *Access::shared(temporary.storage);
+  Buffer other;
+  for (Command& command : std::span{recording_.commands}.first(temporary.lent_at)) {
+    for (std::size_t index = 0; index < command.work.operands.size(); ++index) {
+      backend::Operand& operand = command.work.operands[index];
+      if (operand.memory != block.memory.get()) continue;
+      if (!other) other = queue_.device().allocate(block.size, temporary.options);
+      operand = operand_for(other.sub(operand.offset, operand.size));
+      command.uses[index] = use_of(other, command.uses[index].writes);
+    }
+    command.retain();
+  }
+}
+
+void check_list_has_run(const History& history) {
+  if (!history.awaits_list.load(std::memory_order_relaxed)) return;
+  bad_input(
+      "read: this memory is a result of a captured list that has not run; submit the list first, "
+      "or if it is an input, allocate it before the capture");
 }
 
 void check_not_capturing(std::string_view operation) {

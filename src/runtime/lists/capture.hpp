@@ -45,19 +45,24 @@ class Capture {
   /// A temporary. In an ordered list, one that was dropped earlier in the capture is used again.
   Buffer allocate(std::size_t size, const AllocationOptions& options);
 
-  Recording finish() { return std::move(recording_); }
+  /// A temporary that the caller still holds then shares its memory with no other.
+  Recording finish();
 
  private:
   struct Temporary {
     Buffer storage;
     AllocationOptions options;
     std::weak_ptr<Allocation> handles;  // The caller's, counted apart from the list's.
+    std::size_t lent_at = 0;            // The number of commands before its latest owner's.
+    bool written = false;               // By a command of its latest owner.
+    bool reusable = true;
     bool read_since_barrier = false;
     bool written_since_barrier = false;
   };
 
   Temporary* temporary_of(const Use& use);
-  static Buffer lend(Temporary& temporary);
+  Buffer lend(Temporary& temporary) const;
+  void move_earlier_owners(const Temporary& temporary);
 
   const Queue queue_;
   const std::uint64_t id_;
@@ -67,6 +72,9 @@ class Capture {
 
 /// Throws if this thread is capturing, since the work that `operation` needs has not run.
 void check_not_capturing(std::string_view operation);
+
+/// Throws for memory that holds nothing until a list has been submitted.
+void check_list_has_run(const History& history);
 
 /// Throws for an event that was made in a capture.
 void check_not_captured(const Marker& marker);

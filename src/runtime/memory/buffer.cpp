@@ -18,6 +18,7 @@ runtime::Allocation& allocation_of(const Buffer& buffer) {
 }  // namespace
 
 void runtime::wait_until_idle(Allocation& block) {
+  check_list_has_run(block.history);
   for (const auto& marker : block.history.pending()) {
     marker->wait_interruptibly();
     if (marker->held_error()) marker->held_error()->raise_once();

@@ -167,6 +167,7 @@ std::shared_ptr<Allocation> MemoryPool::hand_out(Block block) {
     if (!is_forked_child()) ignoring_errors([&] { release(Block(returned)); });
   });
   shared->history.subject = shared;
+  shared->history.awaits_list.store(false, std::memory_order_relaxed);
   return shared;
 }
 

@@ -52,6 +52,7 @@ Loan lend_to_stream(const Buffer& buffer, std::intptr_t stream) {
   check_drivers_usable();
   check_not_capturing("to_dlpack");
   Allocation& block = *Access::shared(buffer);
+  check_list_has_run(block.history);
   if (stream == legacy_stream) {
     const Queue queue = block.device->default_stream();
     make_queue_follow(queue, block);

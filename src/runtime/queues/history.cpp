@@ -10,6 +10,7 @@
 namespace stoker::runtime {
 
 void History::record(Timeline& timeline, std::uint64_t number, bool writes) {
+  if (writes) awaits_list.store(false, std::memory_order_relaxed);
   const std::lock_guard lock(mutex_);
   if (joined_) return joined_->record(timeline, number, writes);
   auto entry =

@@ -38,6 +38,8 @@ class History {
   /// How many other libraries use the memory on the host. They know nothing of queues, so while
   /// there are any, a submission that uses it waits for its work.
   std::atomic<int> host_users{0};
+  /// The memory was allocated in a capture for its list to write, and nothing has written it yet.
+  std::atomic<bool> awaits_list{false};
 
  private:
   struct Entry {

@@ -4,6 +4,7 @@
 
 #include "backends/insist.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/lists/capture.hpp"
 #include "runtime/queues/completions.hpp"
 #include "runtime/trace/queue_track.hpp"
 #include "support/error.hpp"
@@ -45,6 +46,7 @@ std::shared_ptr<Marker> Timeline::enqueue(const Command& command) {
   bool host_is_using = false;
   for (const Use& use : command.uses) {
     if (!use.history) continue;
+    if (!use.writes) check_list_has_run(*use.history);
     use.history->order_before(*this, use.writes);
     host_is_using |= use.history->host_users.load(std::memory_order_relaxed) != 0;
   }
