@@ -50,7 +50,7 @@ struct TimerOptions {
 
 /// What to time. Only `run` is needed.
 struct Workload {
-  /// Submits work to the timer's queue, through Stoker or to its native().
+  /// Submits work from the calling thread to any queues, or to the native() of the timer's.
   std::function<void()> run;
   /// Not timed: called before each run but the first, to restore what a run changes.
   std::function<void()> prepare{};

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "runtime/access.hpp"
+#include "runtime/queues/side_work.hpp"
 #include "runtime/queues/timeline.hpp"
 #include "stoker/error.hpp"
 #include "stoker/timer.hpp"
@@ -57,7 +58,7 @@ DeviceStopwatch::Reading DeviceStopwatch::time(const std::function<void()>& run,
   if (hold_ && hold_seconds > 0)
     hold(static_cast<std::uint32_t>(std::min(hold_seconds / step_seconds_, 1e9)));
   const Event start = queue_.event();
-  run();
+  runtime::join_side_work(queue_, run, start);
   const Event end = queue_.event();
   const bool queued_ahead = !start.done();
   if (meanwhile) meanwhile();

@@ -9,6 +9,7 @@
 #include "runtime/device_state.hpp"
 #include "runtime/lists/capture.hpp"
 #include "runtime/modules/compile_time.hpp"
+#include "runtime/queues/side_work.hpp"
 #include "support/error.hpp"
 
 namespace stoker {
@@ -102,11 +103,16 @@ void check_timer_options(const TimerOptions& options) {
 }  // namespace
 
 struct Timer::State {
+  /// Subject::call, after which the queue also stands for the function's work on others.
+  double call(Subject& subject, const std::function<void()>& function) const {
+    return subject.call([&] { runtime::join_side_work(queue, function); });
+  }
+
   void run_first(Subject& subject) const {
     queue.wait();
     const double start = host_now();
     const Event before = queue.event();
-    const double compiling = subject.call(subject.work->run);
+    const double compiling = call(subject, subject.work->run);
     const Event after = queue.event();
     queue.wait();
     subject.timing.first_run_seconds = host_now() - start - compiling;
@@ -119,7 +125,7 @@ struct Timer::State {
   }
 
   void prepare(const Subject& subject) {
-    if (subject.work->prepare) subject.work->prepare();
+    if (subject.work->prepare) runtime::join_side_work(queue, subject.work->prepare);
     if (options.cache != Cache::cold) return;
     if (!evictor) evictor.emplace(queue);
     evictor->evict();
@@ -142,7 +148,7 @@ struct Timer::State {
     prepare(subject);
     queue.wait();
     const double start = host_now();
-    const double compiling = subject.call(function);
+    const double compiling = call(subject, function);
     queue.wait();
     const double seconds = host_now() - start - compiling;
     read_clock(subject);

@@ -36,6 +36,17 @@ TEST_P(Conformance, TheTimerGivesEachTimeApart) {
   }
 }
 
+TEST_P(Conformance, TheTimerCountsWorkOnOtherQueues) {
+  const sk::Buffer data = upload(ramp(1));
+  const sk::Queue other = device.create_queue();
+  sk::Timer timer(queue, {.budget_seconds = 60, .max_samples = 2});
+  const sk::Timing timing = timer.measure([&] { add_one_slowly(other, data); });
+  // No device runs five million dependent steps in under a millisecond.
+  EXPECT_GT(timing.first_run_seconds, 1e-3);
+  EXPECT_GT(timing.device.seconds.at(0), 1e-3);
+  EXPECT_GT(timing.host.seconds.at(0), 1e-3);
+}
+
 TEST_P(Conformance, DeviceTimeLeavesOutLaunchDelay) {
   const sk::Buffer data = upload(ramp(1));
   const sk::Kernel add = common("add");

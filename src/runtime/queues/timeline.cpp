@@ -6,6 +6,7 @@
 #include "runtime/device_state.hpp"
 #include "runtime/lists/capture.hpp"
 #include "runtime/queues/completions.hpp"
+#include "runtime/queues/side_work.hpp"
 #include "runtime/trace/queue_track.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
@@ -43,6 +44,7 @@ inline void Timeline::run(const Command& command) {
 
 std::shared_ptr<Marker> Timeline::enqueue(const Command& command) {
   check_drivers_usable();
+  note_submission(*this);
   bool host_is_using = false;
   for (const Use& use : command.uses) {
     if (!use.history) continue;
