@@ -63,6 +63,20 @@ def test_trace_from_the_environment(example, scale):
     assert names(device).count("command list") == 2
 
 
+@pytest.mark.parametrize(
+    ("variables", "name"),
+    [
+        ({"OMPI_COMM_WORLD_RANK": "1", "OMPI_COMM_WORLD_SIZE": "2"}, "t.rank1.json"),
+        ({"PMI_RANK": "0", "PMI_SIZE": "4"}, "t.rank0.json"),
+        ({"PMI_RANK": "0", "PMI_SIZE": "1"}, "t.json"),
+    ],
+)
+def test_each_rank_of_a_job_has_its_own_trace(stoker, variables, name):
+    stoker.env = {"STOKER_TRACE": "t.json", **variables}
+    stoker("devices")
+    assert [path.name for path in Path().iterdir()] == [name]
+
+
 def test_odd_names_stay_text_and_a_failure_is_traced(stoker):
     name = '=<b>"\\.cl'
     Path(name).write_text("kernel void broken(")

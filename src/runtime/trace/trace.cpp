@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
 #include <deque>
 
@@ -53,14 +54,36 @@ void with_running_traces(Change change) {
   change(running.logs);
 }
 
+// Empty unless Open MPI, MPICH, torchrun or Slurm started this process as one of several.
+std::string_view rank_among_several() {
+  constexpr std::array<std::pair<const char*, const char*>, 4> launchers{
+      {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+       {"PMI_RANK", "PMI_SIZE"},
+       {"RANK", "WORLD_SIZE"},
+       {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}};
+  for (const auto& [rank, size] : launchers) {
+    const std::string_view count = environment(size);
+    if (!environment(rank).empty() && !count.empty() && count != "1") return environment(rank);
+  }
+  return {};
+}
+
+// Each process replaces its file whole, so the ranks of a job must not share one.
+std::filesystem::path path_for_this_process(std::string name) {
+  if (const std::size_t mark = name.find("%p"); mark != std::string::npos)
+    return name.replace(mark, 2, std::to_string(getpid()));
+  std::filesystem::path path(name);
+  const std::string_view rank = rank_among_several();
+  if (std::error_code absent; rank.empty() || is_other(path, absent)) return path;
+  return path.replace_extension(fmt::format("rank{}{}", rank, path.extension().string()));
+}
+
 struct EnvironmentTrace {
   EnvironmentTrace() {
-    std::string path(environment("STOKER_TRACE"));
-    if (path.empty()) return;
-    if (const std::size_t mark = path.find("%p"); mark != std::string::npos)
-      path.replace(mark, 2, std::to_string(getpid()));
+    const std::string name(environment("STOKER_TRACE"));
+    if (name.empty()) return;
     try {
-      log.emplace(path, TraceOptions{});
+      log.emplace(path_for_this_process(name), TraceOptions{});
     } catch (const Error& error) {
       fail(error.code(), "STOKER_TRACE: {}", error.what());
     }
