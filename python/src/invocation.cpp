@@ -1,6 +1,5 @@
 #include "invocation.hpp"
 
-#include <stoker/linalg.hpp>
 #include <stoker/ops.hpp>
 
 #include "exchange.hpp"
@@ -187,6 +186,14 @@ std::span<const Operand> Invocation::operands(bool typed) {
   return operands_;
 }
 
+std::array<Factor, 2> Invocation::factors() {
+  const auto factor = [&](nb::handle value) -> Factor {
+    if (is_prepared(value)) return *instance<Prepared>(value);
+    return converted_.emplace_front(input(value));
+  };
+  return {factor(given_[0]), factor(given_[1])};
+}
+
 nb::object Invocation::apply(const Operation& operation) {
   if (has_expr(given_)) {
     std::vector<Expr> nodes;
@@ -195,13 +202,8 @@ nb::object Invocation::apply(const Operation& operation) {
   }
   if (!operation.is_elementwise() && operation.name == "matmul" &&
       std::ranges::any_of(given_, is_prepared)) {
-    const auto factor = [&](nb::handle value) -> Factor {
-      if (is_prepared(value)) return *instance<Prepared>(value);
-      return converted_.emplace_front(input(value));
-    };
-    const Factor left = factor(given_[0]);
-    const Factor right = factor(given_[1]);
-    return nb::cast(unlocked([&] { return matmul(left, right, options_); }));
+    const std::array<Factor, 2> both = factors();
+    return nb::cast(unlocked([&] { return matmul(both[0], both[1], options_); }));
   }
   const std::span<const Operand> values = operands(operation.is_elementwise());
   return nb::cast(unlocked([&] { return operation.apply(values, options_); }));

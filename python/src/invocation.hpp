@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <forward_list>
 #include <stoker/expr.hpp>
+#include <stoker/linalg.hpp>
 
 #include "binding.hpp"
 
@@ -31,6 +33,9 @@ class Invocation {
 
   /// Call it once, after the options are set. `typed` keeps the types of NumPy's scalars.
   std::span<const Operand> operands(bool typed);
+
+  /// The two operands of a product. Call it in place of operands().
+  std::array<Factor, 2> factors();
 
   /// Queues the operation, or if an operand is an Expr, gives one for it.
   nb::object apply(const Operation& operation);

@@ -176,6 +176,24 @@ void add_method(nb::handle type, const Convention& convention, bool for_expr) {
       docstring_of(convention.operation).c_str());
 }
 
+void bind_matmul_path(nb::module_& module) {
+  const Operation& product = operation("matmul");
+  std::string signature = signature_of(Convention(product), "matmul_path", false, false);
+  signature.replace(signature.rfind("Array"), std::string::npos, "str");
+  module.def(
+      "matmul_path",
+      [&product](const nb::args& given, nb::kwargs keywords) {
+        std::vector<nb::handle> arguments;
+        for (const nb::handle argument : given) arguments.push_back(argument);
+        name_attributes(Convention(product), arguments, keywords);
+        Invocation invocation("matmul_path", arguments);
+        invocation.set_options(keywords, &product);
+        const std::array<Factor, 2> both = invocation.factors();
+        return unlocked([&] { return matmul_path(both[0], both[1], invocation.options()); });
+      },
+      nb::sig(signature.c_str()), "The name of the path that matmul takes with these arguments.");
+}
+
 void bind_prepared(nb::module_& module) {
   nb::class_<Prepared>(module, "Prepared", nb::is_final(),
                        "A copy of a matrix, split or packed once for many products.")
@@ -189,9 +207,6 @@ void bind_prepared(nb::module_& module) {
       .def_prop_ro("dtype", &Prepared::dtype)
       .def_prop_ro("side", &Prepared::side);
   module.def(
-      "matmul_path", [](const Array& a, const Array& b) { return matmul_path(a, b); }, "a"_a, "b"_a,
-      without_gil, "The name of the path that matmul takes for these arrays.");
-  module.def(
       "transpose_in_place", [](const Array& x) { return transpose_in_place(x); }, "x"_a,
       without_gil,
       "Swaps the last two axes within x's own memory, and gives the view that holds the result.");
@@ -201,6 +216,7 @@ void bind_prepared(nb::module_& module) {
 
 void bind_operations(nb::module_& module) {
   bind_prepared(module);
+  bind_matmul_path(module);
   for (const Operation& operation : operations()) {
     const Convention& convention = *new Convention(operation);  // For as long as the module.
     add_function(module, convention, std::string(operation.name));

@@ -18,6 +18,17 @@ def same(actual, expected):
     assert_array_equal(actual.numpy(), expected, strict=True)
 
 
+def test_matmul_path_takes_what_matmul_does(host):
+    a = sk.asarray(host)
+    path = sk.matmul_path(a, a.T)
+    assert path != "none"
+    assert sk.matmul_path(a, sk.Prepared(a.T, "right"), precision="strict") != "none"
+    assert sk.matmul_path(a, host.T, out=sk.empty((4, 4), "float32")) == path
+    assert sk.matmul_path(a, a.T, alpha=0) == "none"
+    with pytest.raises(TypeError, match="no keyword 'axis'"):
+        sk.matmul_path(a, a.T, axis=0)
+
+
 def test_add_softmax_and_matmul(host):
     a = sk.asarray(host)
     same(a + a, host + host)
