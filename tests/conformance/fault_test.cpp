@@ -39,6 +39,30 @@ testing::AssertionResult hears(const std::function<void()>& action) {
   return refuses({"take", "index 9"}, action);
 }
 
+TEST_P(Conformance, ANegativePowerOfAnIntegerIsAFault) {
+  const sk::Array x = sk::asarray(device, Ints{1, 2, 3});
+  const auto refused = [](const sk::Array& result) {
+    return refuses({"pow", "negative power -2"}, [&] {
+      std::vector<std::byte> bytes(result.buffer().size());
+      result.copy_bytes_to(bytes);
+    });
+  };
+  const sk::Array y = sk::asarray(device, Ints{3, -2, 2});
+  EXPECT_TRUE(refused(sk::pow(x, y)));
+  const sk::CommandList list =
+      queue.capture([&] { sk::pow(x, y, {.out = y}); }, {.unordered = true});
+  queue.submit(list);
+  EXPECT_TRUE(refused(y));
+  EXPECT_EQ(y.to_vector<int>(), (Ints{1, 0, 9}));
+
+  // The lanes that a short array leaves over would have an exponent below 0.
+  const sk::Fused total =
+      sk::fuse([](auto base, auto shift) { return sum(pow(base, base - shift)); });
+  EXPECT_EQ(total(x + 1, 2).to_vector<std::int64_t>()[0], 1 + 3 + 16);
+  EXPECT_TRUE(refused(total(x, 3)));
+  EXPECT_EQ(total(x.slice(0, {3}), 3).to_vector<std::int64_t>()[0], 0);
+}
+
 TEST_P(Conformance, AFaultDoesNotPassToTheNextOwnerOfItsResultsMemory) {
   const BadTake take(device);
   device.wait();

@@ -122,10 +122,8 @@ def arity(name):
 
 
 def numpy_result(name, *operands):
-    """NumPy's answer, and for integers Stoker's own where NumPy raises or leaves it to the CPU."""
-    x, y = operands[0], operands[-1]
-    if name == "pow" and np.result_type(x, y).kind == "i" and np.ndim(y) > 0:
-        return np.where((y < 0) & (np.abs(x) != 1), 0, np.pow(x, np.where(y < 0, y & 1, y)))
+    """NumPy's answer, and for integers Stoker's own where NumPy leaves it to the CPU."""
+    x = operands[0]
     if name == "reciprocal" and not is_float(x.dtype):
         return np.where(x == 0, 0, np.reciprocal(x))
     result = reference(name)(*operands)
@@ -202,7 +200,11 @@ def test_functions(stoker, random, dtype):
         ]
         names = [name for name in names if name not in floating or name in ("divide", "sqrt")]
     calls = [(name, *range(arity(name))) for name in names]
-    check_all(stoker, calls, hard_operands(random, dtype, dtype, dtype))
+    operands = hard_operands(random, dtype, dtype, dtype)
+    if dtype.kind == "i":
+        operands.append(operands[1] & np.iinfo(dtype).max)
+        calls[calls.index(("pow", 0, 1))] = ("pow", 0, 3)
+    check_all(stoker, calls, operands)
 
 
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)

@@ -64,6 +64,7 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
       {"matmul/cpu_vector.cl", parse_macros(halves + "WIDTH=4 MOST_ROWS=64")},
       {"matmul/dot.cl", parse_macros(product + "REAL=uint DTYPE=7 OPERAND_DTYPE=1 RESULT_DTYPE=6 "
                                                "ACTIVATION=0 TEAM=32 GROUP=256")},
+      {"elementwise/exponent.cl", parse_macros("REAL=char")},
       {"matmul/finish.cl", parse_macros(halves + "WIDTH=4 GROUP=256")},
       {"matmul/pad.cl", parse_macros("GROUP=64 TURNS=16")},
       {"matmul/tiled.cl",

@@ -4,6 +4,7 @@
 #include <bit>
 #include <functional>
 
+#include "ops/elementwise/exponents.hpp"
 #include "ops/rows.hpp"
 #include "ops/shapes.hpp"
 #include "ops/types.hpp"
@@ -31,6 +32,13 @@ char type_letter(const Operand& operand) {
 }
 
 }  // namespace
+
+TypedProgram::TypedProgram(Program program, const Device& device, std::size_t arity)
+    : Program(std::move(program)), device_(device) {
+  for (const auto& exponent : exponents) {
+    exponent_evaluators.push_back(std::make_shared<Evaluator>("pow", ExprNodes{exponent}, arity));
+  }
+}
 
 const Kernel& TypedProgram::kernel(std::string_view file, std::string_view name,
                                    const std::vector<Macro>& macros) const {
@@ -81,6 +89,7 @@ bool TypedProgram::is_plain(std::span<const Operand> operands,
 
 void TypedProgram::launch(const Call& call, std::span<const Operand> operands,
                           std::span<const Array> outputs) const {
+  if (!exponents.empty()) check_exponents(call, *this, operands, outputs[0]);
   std::vector<Argument> arguments;
   arguments.reserve(1 + outputs.size() + arrays.size() + scalars.size());
   const Plan* plan = nullptr;
@@ -117,7 +126,7 @@ const TypedProgram& Evaluator::program(const Call& call, std::span<const Operand
     Program made =
         make_program(roots_, types, device.properties().float64 ? DType::float64 : DType::float32);
     if (made.needs_float64) check_device_has(call.name(), DType::float64, device);
-    return TypedProgram(std::move(made), device);
+    return TypedProgram(std::move(made), device, arity_);
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <tuple>
@@ -16,8 +17,7 @@ namespace stoker::ops {
 /// A Program, and the kernels that have been built around it.
 class TypedProgram : public Program {
  public:
-  TypedProgram(Program program, const Device& device)
-      : Program(std::move(program)), device_(device) {}
+  TypedProgram(Program program, const Device& device, std::size_t arity);
 
   /// builtin_kernel() for a file that includes "program.h". It lasts as long as the Evaluator.
   const Kernel& kernel(std::string_view file, std::string_view name,
@@ -26,6 +26,9 @@ class TypedProgram : public Program {
   /// Queues a kernel of kernels/elementwise/, to write results of one shape that is not empty.
   void launch(const Call& call, std::span<const Operand> operands,
               std::span<const Array> outputs) const;
+
+  /// One for each of `exponents`, for check_exponents().
+  std::vector<std::shared_ptr<const Evaluator>> exponent_evaluators;
 
  private:
   /// A kernel, and how its work is divided.

@@ -52,6 +52,8 @@ struct Program {
   std::vector<ArrayInput> arrays;
   std::vector<ScalarInput> scalars;
   std::vector<DType> results;
+  /// The exponents of its integer powers that only the device can tell to be negative.
+  ExprNodes exponents;
   /// The widest type that it reads or computes, which sets the lanes of a vector.
   DType widest = DType::uint8;
   bool needs_float64 = false;

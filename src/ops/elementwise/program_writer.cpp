@@ -95,6 +95,11 @@ class ProgramWriter {
     const std::vector<ValueType> types(operands.begin(), operands.end());
     Value value{working_type(node, types, widest_float_)};
 
+    if (operation.name == "pow" && is_integer(value.dtype) && operands[1].scalar == nullptr &&
+        is_signed_integer(operands[1].dtype)) {
+      program_.exponents.push_back(node.operands[1]);
+    }
+
     const bool compares_integers =
         operation.type_rule == TypeRule::comparison &&
         std::ranges::all_of(types, [](const ValueType& type) { return !is_float(type.dtype); });

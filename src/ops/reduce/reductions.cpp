@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "ops/elementwise/exponents.hpp"
 #include "ops/reduce/engine.hpp"
 #include "ops/reduce/sum_types.hpp"
 #include "ops/rows.hpp"
@@ -105,6 +106,7 @@ Array run_reduction(Which which, const Evaluator& values, std::span<const Operan
 
   const bool direct = can_write_densely(call, recipe.result, operands);
   return call.run(result_shape, recipe.result, direct, [&](const Array& result) {
+    if (count != 0) check_exponents(call, program, operands, result);
     Reduction& reduction = recipe.reduction;
     if (reduction.kind == Kind::squares && size_of(reduction.value) < sizeof(double) &&
         call.device().properties().float64) {
