@@ -15,7 +15,8 @@ void set_interrupt_check(void (*check)());
 void use_default_stream();
 
 /// Does now what exit would: waits up to 30 seconds for queued work, and runs the callbacks that
-/// are then due. Call it before tearing down what those callbacks need.
+/// are then due. Call it before tearing down what those callbacks need. Last, it throws an
+/// IndexError that a kernel found and that no wait or read has thrown.
 void prepare_for_exit();
 
 }  // namespace stoker

@@ -66,7 +66,6 @@ void raise_pending_signal() {
 void leave_interpreter() {
   using Clock = std::chrono::steady_clock;
   const Unlocked scope;
-  prepare_for_exit();
   shutting_down = true;
   const auto deadline = Clock::now() + std::chrono::seconds(1);  // A callback may be blocked.
   while (visitors > 0 && Clock::now() < deadline) {
@@ -122,7 +121,10 @@ void join_interpreter() {
       },
       nullptr);
   use_default_stream();
-  nb::module_::import_("atexit").attr("register")(nb::cpp_function(leave_interpreter));
+  // The last runs first. Python gives its exception to sys.unraisablehook, and goes on.
+  const nb::object at_exit = nb::module_::import_("atexit").attr("register");
+  at_exit(nb::cpp_function(leave_interpreter));
+  at_exit(nb::cpp_function(prepare_for_exit, nb::name("prepare_for_exit"), without_gil));
   pthread_atfork(nullptr, nullptr, [] { visitors = 0; });
 }
 

@@ -90,4 +90,5 @@ void stoker::prepare_for_exit() {
   if (!drivers_usable()) return;
   runtime::finish_issued_work();
   runtime::flush_completions();
+  for (runtime::DeviceState* device : runtime::known_devices()) device->faults().report_all();
 }

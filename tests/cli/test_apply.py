@@ -84,12 +84,14 @@ def test_arrays_with_no_axes_or_no_elements(stoker, shape):
         ("astype a.npy", ["astype", "dtype"]),
         ("matmul a.npy a.npy", ["(5, 7)"]),
         ("softmax a.npy --axis 2", ["axis", "2"]),
+        ("take a.npy at.npy --axis 0", ["index 9 is out of range"]),
     ],
 )
 def test_bad_input_leaves_the_output_alone(stoker, a, line, causes):
     Path("half.npy").write_bytes(Path("a.npy").read_bytes()[:-4])
     np.savez("both.npz", a, a)
     np.save("complex.npy", a * 1j)
+    np.save("at.npy", [9])
     Path("out.npy").write_text("old")
     before = sorted(Path().iterdir())
     stoker.fails("apply", *line.split(), "-o", "out.npy", saying=causes)

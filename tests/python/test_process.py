@@ -149,6 +149,19 @@ def test_a_callbacks_exception_is_reported(python):
     assert python(script) == "ZeroDivisionError\n"
 
 
+@pytest.mark.parametrize("work", ["sk.take(a, at)", "a[at] = 0"])
+def test_a_bad_index_that_nobody_collects_is_reported_at_exit(python, work):
+    script = f"""
+        import sys, stoker as sk
+        sys.unraisablehook = lambda failure: print(repr(failure.exc_value))
+        a, at = sk.asarray([1, 2, 3, 4]), sk.asarray([9])
+        {work}
+    """
+    printed = python(script)
+    assert printed.startswith("BadIndexError")
+    assert "index 9 is out of range" in printed
+
+
 def test_a_forked_child_gets_an_error_unless_it_was_first(python):
     script = """
         import os, sys, warnings, numpy as np, stoker as sk
