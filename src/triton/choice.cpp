@@ -129,8 +129,17 @@ std::vector<Argument> without_folded(Arguments arguments) {
 
 Choice choose(const Shortlist& list, Arguments arguments) {
   const Chooser chooser(list, arguments);
+  if (arguments.size() < list.least_arguments) {
+    chooser.refuse(
+        fmt::format("it takes at least {} arguments, not {}; pass them all, a 1 or a None too, or "
+                    "if the cache has several kernels of this name, load one entry by its path",
+                    list.least_arguments, arguments.size()),
+        "it has a 1 or a None compiled in");
+  }
   if (const std::optional<Choice> choice = chooser.choose()) return *choice;
-  if (list.entries.front().rules) chooser.refuse("no variant in the bundle fits these arguments");
+  if (list.entries.front().rules) {
+    chooser.refuse("no variant in the bundle fits these arguments; export one that does");
+  }
 
   const std::vector<Argument> kept = without_folded(arguments);
   if (const std::optional<Choice> choice = Chooser(list, kept).choose()) {
@@ -139,7 +148,7 @@ Choice choose(const Shortlist& list, Arguments arguments) {
     }
     chooser.refuse(
         "Triton folded some arguments that were 1 or None, and a cache does not say which; give "
-        "the parameters' names, pass only those shown here, or export a bundle");
+        "the parameters' names, or export a bundle");
   }
   chooser.refuse(
       "no variant fits these arguments (constexprs are not passed, and Triton compiles in a 1, a "

@@ -166,6 +166,10 @@ Shortlist make_shortlist(const Target& target, const std::filesystem::path& path
   Shortlist list{.name = entries.front().variant.name,
                  .entries = std::move(entries),
                  .left_out = std::move(problems)};
+  for (const Entry& entry : list.entries) {
+    if (entry.rules || !options.names.empty()) continue;
+    list.least_arguments = std::max(list.least_arguments, entry.variant.parameters.size());
+  }
   const auto leave_out = [&](auto reason_for) {
     std::vector<Entry> kept;
     for (Entry& entry : list.entries) {

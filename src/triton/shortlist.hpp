@@ -28,6 +28,9 @@ struct Shortlist {
   std::vector<std::vector<std::size_t>> rivals{};
   /// Whether the entries differ only in specialisation.
   bool is_one_program = false;
+  /// In a cache with no names given, the most parameters of any variant, on whichever device. One
+  /// with fewer has folded the rest.
+  std::size_t least_arguments = 0;
 };
 
 /// Throws if no variant is left.

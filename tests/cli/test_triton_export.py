@@ -65,7 +65,8 @@ def test_saving_never_writes_into_or_reads_from_other_folders():
 def test_a_bundle_records_what_the_cache_forgets(stoker, kernels):
     bundle = Bundle()
     arguments = [Pointer("uint8"), None, (32, 1), 0.5]
-    bundle.add(kernels.fill, arguments, {"MODE": "fast"}, grid="layout[0]", target="sm_90")
+    rules = {"grid": "layout[0]", "where": "True"}
+    bundle.add(kernels.fill, arguments, {"MODE": "fast"}, **rules, target="sm_90")
     special, unaligned, general = read_back(stoker, bundle)
     assert types_of(special) == {
         "out": ("*u8", 16),
@@ -78,6 +79,25 @@ def test_a_bundle_records_what_the_cache_forgets(stoker, kernels):
     assert types_of(general) == types_of(unaligned) | {"layout.1": ("i32", 1)}
     assert general["constants"].items() >= {("MODE", "fast"), ("BLOCK", "64")}
     assert general["grid"] == "layout.0"
+
+
+def test_a_constexpr_that_may_follow_from_an_argument_needs_a_where(kernels):
+    bundle, tensor = Bundle(), Pointer("float32")
+    tensor.shape = (128,)
+    for kernel, arguments, grid, cause in [
+        (kernels.sized.fn, [X, 100, 128], None, "BLOCK=128, .* values of n;"),
+        (kernels.shaped, [tensor, 100], None, "BLOCK=128, .* values of n;"),
+        (kernels.zero_rows, [X, 5, 7, 8], "cdiv(rows, BLOCK)", "BLOCK=8, .* columns;"),
+        (kernels.scale, [X, 0.5, 256, 64, True], "cdiv(n, BLOCK)", "EVEN=True"),
+    ]:
+        with pytest.raises(ValueError, match=f"{cause}.* where="):
+            bundle.add(kernel, arguments, grid=grid, target="sm_90")
+
+
+def test_a_block_that_the_grid_divides_by_serves_any_size(stoker, kernels):
+    bundle = Bundle()
+    bundle.add(kernels.scale, [X, 0.5, 256], {"BLOCK": 64}, grid="cdiv(n, BLOCK)", target="sm_90")
+    assert {(v["grid"], v["where"]) for v in read_back(stoker, bundle)} == {("cdiv(n, 64)", None)}
 
 
 def test_heuristics_hold_only_where_they_are_known_to(stoker, kernels):

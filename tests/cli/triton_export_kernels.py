@@ -30,3 +30,23 @@ def another_sized():
 def tuned(out, n, BLOCK: tl.constexpr):
     at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     tl.store(out + at, 0, at < n)
+
+
+@triton.heuristics({"BLOCK": lambda arguments: arguments["out"].shape[0]})
+@triton.jit
+def shaped(out, n, BLOCK: tl.constexpr):
+    tl.store(out + tl.arange(0, BLOCK), 0, tl.arange(0, BLOCK) < n)
+
+
+@triton.jit
+def scale(x, factor, n, BLOCK: tl.constexpr, EVEN: tl.constexpr = False):
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    inside = (at < n) | EVEN
+    tl.store(x + at, tl.load(x + at, inside) * factor, inside)
+
+
+@triton.jit
+def zero_rows(out, rows, columns, BLOCK: tl.constexpr):
+    row = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)[:, None]
+    column = tl.arange(0, BLOCK)[None, :]
+    tl.store(out + row * columns + column, 0, (row < rows) & (column < columns))

@@ -93,7 +93,8 @@ TEST(TritonChoice, VariantsThatDifferInAConstexprAreNeverGuessedBetween) {
 
 TEST(TritonChoice, AFoldedOneInACacheIsCheckedOnlyWhereItsPlaceIsCertain) {
   const triton::Variant folded =
-      chosen(shortlist_of("3.6", "add_kernel"), {aligned, aligned, aligned});
+      chosen(shortlist_of("3.6", "add_kernel", {.names = {"a", "b", "out", "n"}}),
+             {aligned, aligned, aligned, 1});
   const triton::Shortlist add = shortlist_of(folded.path, "");
   EXPECT_TRUE(choose(add, std::vector<sk::Argument>{aligned, aligned, aligned, 1}).drops_folded);
   EXPECT_TRUE(is_refused(add, {aligned, aligned, aligned, 2}, {"3 arguments, not 4"}));
@@ -111,6 +112,11 @@ TEST(TritonChoice, AFoldedOneInACacheIsCheckedOnlyWhereItsPlaceIsCertain) {
   options.names[3] = "rows";
   EXPECT_TRUE(
       refuses({"'m' is not among"}, [&] { shortlist_of("3.6", "matmul_kernel", options); }));
+}
+
+TEST(TritonChoice, AnArgumentThatIsLeftOutDoesNotChooseTheVariantThatFoldedIt) {
+  EXPECT_TRUE(is_refused(shortlist_of("3.6", "add_kernel"), {aligned, aligned, aligned},
+                         {"at least 4 arguments, not 3", "1 or a None compiled in"}));
 }
 
 TEST(TritonChoice, ABundleChoosesByItsRules) {

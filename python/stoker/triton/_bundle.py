@@ -8,7 +8,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from ._compile import Call, Member, compile_variants, members_of, resolve_call, resolve_target
+from ._compile import (
+    Call,
+    Member,
+    Watched,
+    compile_variants,
+    members_of,
+    resolve_call,
+    resolve_target,
+)
 from ._rules import Rule, combine, parse_rules
 
 _MANIFEST = "bundle.json"
@@ -49,8 +57,10 @@ class Bundle:
         """Compiles what `kernel[...](*args, **kwargs)` would run, and its unspecialised forms.
 
         grid:   the grid from the integer arguments and constexprs, as in "cdiv(n, BLOCK), rows".
-        where:  when the constexprs are right, as in "columns <= BLOCK". Without it, a kernel with
-                heuristics or pruned configurations is kept to the values that they see here.
+        where:  when the constexprs are right, as in "columns <= BLOCK", or "True" for always. It
+                is needed if the call gives a constexpr, unless the grid names each one and every
+                integer argument. Without it, a kernel with heuristics or pruned configurations is
+                kept to the values that they see here.
         target: "sm_90" or a GPUTarget; the current device's by default.
         config: the autotuner's choice. Without it, launch the kernel with these arguments first.
         """
@@ -129,6 +139,27 @@ def _parameter(member: Member) -> dict[str, Any]:
     return {"name": member.name, "type": member.type}
 
 
+def _check_constexprs_suit_any_call(call: Call, members: list[Member], in_grid: set[str]) -> None:
+    """Python may have worked a constexpr out from an argument, which a launch is free to change."""
+    fixed = [m for m in members if m.is_constexpr and m.name.split(".")[0] in call.unexplained]
+    free = [
+        m
+        for m in members
+        if not (m.is_constexpr or m.value is None or hasattr(m.value, "data_ptr"))
+    ]
+    sizes = [m for m in free if not isinstance(m.value, bool | float)]
+    # A grid that divides all the sizes into blocks of these constexprs covers any size.
+    if not fixed or not free or {m.name for m in fixed + sizes} <= in_grid:
+        return
+    settings = ", ".join(f"{m.name}={_text_of(m.value)}" for m in fixed)
+    raise ValueError(
+        f"{call.function.__name__} is compiled for {settings}, which may be wrong for other"
+        f" values of {', '.join(m.name for m in free)}; say when it is right, as in"
+        ' where="n <= BLOCK", or where="True" for always. A grid that names every size and'
+        ' constexpr, as in grid="cdiv(n, BLOCK)", says so too'
+    )
+
+
 def _describe(call: Call, compiled: Any, grid: str | None, where: str | None) -> dict[str, Any]:
     members = members_of(call, compiled)
     integers = [member for member in members if isinstance(member.value, int)]
@@ -137,6 +168,13 @@ def _describe(call: Call, compiled: Any, grid: str | None, where: str | None) ->
     def pinned(chosen: Sequence[str] | set[str]) -> "Rule | None":
         kept = [m for m in integers if not m.is_constexpr and m.name.split(".")[0] in chosen]
         return combine("and", [["==", m.name, int(m.value)] for m in kept])
+
+    in_grid: set[str] = set()
+    grid_rules = None if grid is None else parse_rules(grid, Watched(names, in_grid))
+    if grid_rules is not None and not 1 <= len(grid_rules) <= 3:
+        raise ValueError(f"the grid '{grid}' must have one to three dimensions")
+    if where is None:
+        _check_constexprs_suit_any_call(call, members, in_grid)
 
     constexprs = {member.name: _text_of(member.value) for member in members if member.is_constexpr}
     options = {k: _text_of(v) for k, v in call.options.items() if v is not None}
@@ -151,14 +189,12 @@ def _describe(call: Call, compiled: Any, grid: str | None, where: str | None) ->
         "parameters": [_parameter(member) for member in members if not member.is_constexpr],
         "constants": {k: v for k, v in settings.items() if k not in call.chosen},
         "tuned": {k: v for k, v in settings.items() if k in call.chosen},
-        "grid": None if grid is None else parse_rules(grid, names),
+        "grid": grid_rules,
         "where": pinned(call.read_by_heuristics | set(call.tuning_key or [] if call.prunes else []))
         if where is None
         else combine("and", parse_rules(where, names)),
         "tuned_for": None if call.tuning_key is None else pinned(call.tuning_key) or 1,
     }
-    if grid is not None and not 1 <= len(variant["grid"]) <= 3:
-        raise ValueError(f"the grid '{grid}' must have one to three dimensions")
     return {key: value for key, value in variant.items() if value is not None}
 
 

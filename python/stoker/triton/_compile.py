@@ -97,9 +97,13 @@ class Call:
     read_by_heuristics: set[str] = field(default_factory=set)
     # Whether the autotuner rules out some configurations for some arguments.
     prunes: bool = False
+    # The names whose values may follow from other arguments in a way that no rule can record.
+    unexplained: set[str] = field(default_factory=set)
 
 
-class _Watched(dict[str, Any]):
+class Watched(dict[str, Any]):
+    """Adds each name that is looked up to `read`."""
+
     def __init__(self, values: Mapping[str, Any], read: set[str]) -> None:
         super().__init__(values)
         self._read = read
@@ -143,6 +147,19 @@ def _without_tensors(hook: Callable[[dict[str, Any]], None]) -> Callable[[dict[s
     )
 
 
+def _watching(call: Call, name: str, heuristic: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def run(values: Mapping[str, Any]) -> Any:
+        read: set[str] = set()
+        result = heuristic(Watched(values, read))
+        call.read_by_heuristics |= read
+        # Rules see only integer arguments, and neither a float nor a tensor's shape.
+        if any(isinstance(v, float) or hasattr(v, "shape") for v in map(values.get, read)):
+            call.unexplained.add(name)
+        return result
+
+    return run
+
+
 def resolve_call(kernel: Any, args: Sequence[Any], kwargs: Mapping[str, Any], config: Any) -> Call:
     """Lets the kernel's own decorators decide, as in a launch, and records what they pass on."""
     runtime = importlib.import_module("triton.runtime")
@@ -160,6 +177,7 @@ def resolve_call(kernel: Any, args: Sequence[Any], kwargs: Mapping[str, Any], co
         bound = kernel.signature.bind(
             *positional, **{k: v for k, v in named.items() if k in kernel.arg_names}
         )
+        call.unexplained |= set(bound.arguments) - call.chosen
         bound.apply_defaults()
         # An autotuner's pre_hook changes descriptors in place.
         call.arguments = {
@@ -167,14 +185,13 @@ def resolve_call(kernel: Any, args: Sequence[Any], kwargs: Mapping[str, Any], co
             for name, value in bound.arguments.items()
         }
 
-    def watched(heuristic: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        return lambda values: heuristic(_Watched(values, call.read_by_heuristics))
-
     with ExitStack() as patches:
         patches.enter_context(patch.object(kernel, "run", record))
         for wrapper in wrappers:
             if isinstance(wrapper, runtime.Heuristics):
-                values = {name: watched(rule) for name, rule in wrapper.values.items()}
+                values = {
+                    name: _watching(call, name, rule) for name, rule in wrapper.values.items()
+                }
                 patches.enter_context(patch.object(wrapper, "values", values))
                 continue
             keys = wrapper.keys if hasattr(wrapper, "keys") else wrapper.key_idx
