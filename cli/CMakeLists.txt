@@ -1,7 +1,8 @@
 # All but main, so that tests can parse a command line without running it.
 add_library(stoker_commands OBJECT
   apply.cpp bench.cpp check.cpp devices.cpp inspect.cpp interrupt.cpp json.cpp kernel_arguments.cpp
-  command_line.cpp marked_words.cpp numbers.cpp probe.cpp run.cpp shared.cpp tune.cpp ze.cpp)
+  command_line.cpp guarded_array.cpp marked_words.cpp numbers.cpp probe.cpp run.cpp shared.cpp
+  tune.cpp ze.cpp)
 stoker_embed(stoker_commands command_kernels ${PROJECT_SOURCE_DIR}/examples probed_gemm.cl)
 target_link_libraries(stoker_commands PUBLIC fmt::fmt ${CMAKE_DL_LIBS}
   PRIVATE stoker::stoker CLI11::CLI11 nlohmann_json::nlohmann_json)

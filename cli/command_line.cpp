@@ -197,6 +197,7 @@ class CommandLine {
         "64x32\n"
         "  inout:FILE.npy             an array that is read, and saved again\n"
         "  NUMBER                     typed by the kernel's signature\n"
+        "  DTYPE:NUMBER               as in float32:1, where a binary keeps no types\n"
         "  none                       None, for a Triton kernel\n"
         "  local:BYTES                local memory for a __local parameter\n"
         "  bytes:HEX                  a struct or vector by value, in memory order\n\n"

@@ -96,6 +96,11 @@ ArgumentText parse_argument(const std::string& text) {
     if (!size || size->size() != 1) refuse("'{}' must be local:BYTES, as in local:1024", text);
     return {.text = text, .form = Form::local, .value = Local{size->front()}};
   }
+  if (!prefix.empty() && prefix.find('/') == std::string::npos && parse_number(rest)) {
+    const std::string type = text.substr(0, colon);
+    const Parameter typed{.type = type, .kind = ParameterKind::scalar, .dtype = parse_dtype(type)};
+    return {.text = text, .form = Form::typed_number, .value = typed_number(rest, typed)};
+  }
   return {text, parse_number(text) ? Form::number : Form::input, text};
 }
 
@@ -158,8 +163,11 @@ Argument KernelArguments::load_one(const ArgumentText& argument, const Parameter
 Array KernelArguments::load_array(const ArgumentText& argument, const Device& device,
                                   bool read_only) {
   const bool is_new = argument.form == Form::output;
-  const Array array =
-      is_new ? empty(device, argument.shape, argument.dtype) : load_npy(device, argument.path);
+  const std::size_t index = values_.size();
+  const GuardedArray guarded = is_new ? GuardedArray(device, argument.shape, argument.dtype, index)
+                                      : GuardedArray(load_npy(device, argument.path), index);
+  arrays_.emplace(index, guarded);
+  const Array& array = guarded.array();
   if (is_new) device.queue().zero(array.buffer());
   if (!read_only) writables_.push_back({array.buffer(), is_new});
   if (argument.form != Form::input) results_.push_back({argument.path, array});
@@ -189,7 +197,23 @@ void KernelArguments::restore() const {
   }
 }
 
+void KernelArguments::check_guards() const {
+  std::string strays;
+  for (const auto& [index, guarded] : arrays_) {
+    const std::optional<std::ptrdiff_t> element = guarded.stray_write();
+    if (!element) continue;
+    strays += fmt::format("\n  argument {} ({}) has {} elements, and element {} was written", index,
+                          texts_[index].text, guarded.array().size(), *element);
+  }
+  if (strays.empty()) return;
+  refuse(
+      "the kernel wrote outside its arrays, so nothing was saved; check the launch's size against "
+      "their shapes, and the kernel's indices:{}",
+      strays);
+}
+
 std::vector<SavedArray> KernelArguments::save() {
+  check_guards();
   for (std::size_t index = 0; index < outputs_.size(); ++index) {
     outputs_[index].write(results_[index].array);
   }

@@ -2,24 +2,26 @@
 
 // The ARGs of `stoker run`.
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "guarded_array.hpp"
 #include "json.hpp"
 
 namespace stoker::cli {
 
 /// One ARG, as typed.
 struct ArgumentText {
-  enum class Form { input, output, in_place, number, local, bytes };
+  enum class Form { input, output, in_place, number, typed_number, local, bytes };
 
   std::string text;
   Form form = Form::input;
   std::string path{};
   DType dtype = DType::float32;
   Shape shape{};
-  std::optional<Argument> value{};  ///< For `local` and `bytes`.
+  std::optional<Argument> value{};  ///< For `local`, `bytes` and a number with its type.
 };
 
 /// Checks its form, and opens no file.
@@ -41,12 +43,13 @@ class KernelArguments {
   /// Puts back what remember() kept, and zeroes the outputs, so that a launch does the same work.
   void restore() const;
 
-  /// Writes every output before it replaces any.
+  /// Writes every output before it replaces any, and none if the kernel wrote outside an array.
   std::vector<SavedArray> save();
 
  private:
   Argument load_one(const ArgumentText& argument, const Parameter& parameter, const Device& device);
   Array load_array(const ArgumentText& argument, const Device& device, bool read_only);
+  void check_guards() const;
 
   struct Writable {
     Buffer buffer;
@@ -56,6 +59,7 @@ class KernelArguments {
 
   std::vector<ArgumentText> texts_;
   std::vector<Argument> values_;
+  std::map<std::size_t, GuardedArray> arrays_;  // By the argument's index.
   std::vector<Writable> writables_;
   std::vector<NpyOutput> outputs_;
   std::vector<SavedArray> results_;  // One for each output.

@@ -58,10 +58,19 @@ std::optional<Argument> fit_number(const Scalar& number, DType dtype) {
   return fit_integer(static_cast<std::int64_t>(real), dtype);
 }
 
-// A binary that keeps only a size leaves the type to the way the number is written.
+std::string text_of_number(const Scalar& number) {
+  return std::visit([](auto value) { return fmt::format("{}", value); }, number.value());
+}
+
+// How a number is written says nothing of the parameter: people give 1 for a float, and 1e6 for a
+// count.
 DType type_for_word(const Parameter& parameter, const Scalar& number) {
-  if (std::holds_alternative<double>(number.value()) && !parameter.dtype && parameter.size > 1) {
-    return parse_dtype(fmt::format("float{}", 8 * parameter.size));
+  if (!parameter.dtype && parameter.size > 1) {
+    bad_input(
+        "{0} could be an integer or a float, as the binary keeps only its parameter's size, {1} "
+        "bits; give the type, as in int{1}:{0} or float{1}:{0} in the command, or "
+        "numpy.float{1}({0}) in Python",
+        text_of_number(number), 8 * parameter.size);
   }
   return integer_dtype(parameter.size, ops::to_double(number) < 0);
 }
@@ -76,9 +85,8 @@ Argument number_argument(const Scalar& number, const Parameter& parameter) {
       parameter.kind == ParameterKind::word ? type_for_word(parameter, number) : *parameter.dtype;
   std::optional<Argument> argument = fit_number(number, dtype);
   if (!argument) {
-    bad_input("{} does not fit '{}{}{}', which is {}",
-              std::visit([](auto value) { return fmt::format("{}", value); }, number.value()),
-              parameter.type, parameter.name.empty() ? "" : " ", parameter.name, name_of(dtype));
+    bad_input("{} does not fit '{}{}{}', which is {}", text_of_number(number), parameter.type,
+              parameter.name.empty() ? "" : " ", parameter.name, name_of(dtype));
   }
   return *std::move(argument);
 }

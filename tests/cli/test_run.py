@@ -20,7 +20,11 @@ kernel void sums(global const float* x, global float* sums, local float* part, f
   if (get_local_id(0) == 0) sums[get_group_id(0)] = sum * line.x + line.y;
 }
 kernel void stray(global int* p) { p[1L << 44] = 1; }
+kernel void shift(global const float* from, global float* to, int by) {
+  to[(int)get_global_id(0) + by] = from[get_global_id(0)];
+}
 """
+SHIFT = "run k.cl --kernel shift --global {} -- x.npy out:o.npy:float32:8 {}"
 NUMBERS = "run k.cl --kernel numbers --global 1 -- out:o.npy:int64:4"
 
 
@@ -51,10 +55,37 @@ def test_numbers_take_their_parameters_types(stoker):
     assert np.load("o.npy").tolist() == [-128, -1, 10**6, np.float32(-0.1).view(np.int32)]
 
 
+def test_a_number_may_bring_its_type(stoker):
+    stoker(*f"{NUMBERS} int8:-3 uint64:7 int32:1e6 float32:1".split())
+    assert np.load("o.npy").tolist() == [-3, 7, 10**6, np.float32(1).view(np.int32)]
+
+
+def test_a_launch_past_an_array_changes_no_file(stoker, scale):
+    np.save("x.npy", np.ones(1000, np.float32))
+    words = ["run", scale, "--global", 1024, "--", "inout:x.npy", 0.5]
+    stoker.fails(*words, saying=["argument 0 (inout:x.npy) has 1000 elements, and element 1023 "])
+    assert np.load("x.npy").tolist() == [1] * 1000
+
+
 def test_groups_local_memory_and_bytes(stoker):
     words = "run k.cl --kernel sums --grid 2 --block 4 -- x.npy out:s.npy:float32:2 local:16"
     stoker(*words.split(), "bytes:" + np.float32([2, 1]).tobytes().hex())
     assert np.load("s.npy").tolist() == [13, 45]
+
+
+def test_a_write_before_an_array_is_reported(stoker):
+    best = stoker.json("devices")[0]
+    if best["backend"] == "opencl" and not best["unified_memory"]:
+        pytest.skip("a plain cl_mem has no guard before it")
+    stoker.fails(*SHIFT.format(8, -2).split(), saying=["argument 1 ", "element -2 was"])
+
+
+def test_guards_keep_the_devices_alignment(stoker):
+    Path("a.cl").write_text(
+        "kernel void a(global char* odd, global ulong* p) { *p = (ulong)p | (ulong)odd; }"
+    )
+    stoker("run", "a.cl", "--global", 1, "--", "out:odd.npy:int8:3", "out:p.npy:uint64:")
+    assert np.load("p.npy") % 64 == 0
 
 
 def test_macros_and_two_dimensions(stoker):
@@ -75,6 +106,10 @@ def test_macros_and_two_dimensions(stoker):
         (f"{NUMBERS} 0 0 0 1e39", ["1e39", "real d"]),
         (f"{NUMBERS} 0 0 0 1e-50", ["1e-50", "real d"]),
         (f"{NUMBERS} 0 0 0 1,5", ["1,5", "not a number"]),
+        (f"{NUMBERS} 0 0 int32:1.5 0", ["1.5", "int32"]),
+        (f"{NUMBERS} 0 0 0 int32:1", ["int32", "float32"]),
+        # It copies one array's guard to the other's.
+        (SHIFT.format(9, 0), ["argument 1 (out:o.npy:float32:8)", "element 8 was"]),
         (f"{NUMBERS} 0 0 0", ["takes 5", "not 4"]),
         (f"{NUMBERS} 0 0 0 bytes:123", ["bytes:HEX"]),
         (f"{NUMBERS} inout:./o.npy", ["two arguments", "o.npy"]),

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "ops/shapes.hpp"
+#include "stoker/number_argument.hpp"
 #include "stoker/ops.hpp"
 #include "support/testing.hpp"
 
@@ -66,6 +67,14 @@ TEST(Expr, RefusesWhatCannotBeOneKernel) {
     sk::Expr deep = x;
     for (int depth = 0; depth <= 1000; ++depth) deep = -deep;
   }));
+}
+
+TEST(NumberArgument, IsRefusedWhereABinaryKeepsOnlyASize) {
+  sk::Parameter word{.type = "b32", .kind = sk::ParameterKind::word, .size = 4};
+  EXPECT_TRUE(refuses({"integer or a float", "float32:1"}, [&] { sk::number_argument(1, word); }));
+  EXPECT_TRUE(refuses({"integer or a float"}, [&] { sk::number_argument(1e6, word); }));
+  word.dtype = sk::DType::uint32;
+  EXPECT_EQ(sk::number_argument(-1e6, word).dtype(), sk::DType::int32);
 }
 
 }  // namespace
