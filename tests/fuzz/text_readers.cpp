@@ -121,14 +121,14 @@ void read_results(std::string_view input) {
 }
 
 Samples argument_samples() {
-  return {"devices --json --device opencl:0 --trace t.json",
+  return {"devices --json --device opencl --trace t.json",
           "apply add a.npy -.5 -o b.npy --dtype float16",
           "apply normal --shape 64x32 --seed 7 --output=w.npy",
           "apply sum a.npy --axis 0,-1 -o s.npy",
           "inspect k.cu --const TILE=16 -I include",
           "run k.cl --grid 4,2 --block 256 --shared 64 --repeat 3 --names a,b --probe -- x.npy",
           "run k.cl --global 8 -- out:s.npy:float32:4x2 inout:y.npy local:1024 bytes:0000803f",
-          "run k.cl --global 8 -inf 0x7f 1e-3 true",
+          "run k.cl --global 8 -inf 0x7f 1e-3 true float32:1 int8:-7",
           "probe --size 2048 --repeat 8 --report p.html",
           "bench sum exp --shape 4096x64 --dtype int8 --rounds 9 --seconds 1.5 --csv r.csv",
           "tune add matmul",
