@@ -4,7 +4,7 @@ return IF(y == K(2), x* x, pow(x, y));
 #else
 // A negative power, which check_exponents() reports, gives 0.
 V power = IF(y < K(0), K(0), K(1));
-for (y = max(y, K(0)); ANY_LANE(y != K(0)); y = y >> K(1)) {
+for (; ANY_LANE(y > K(0)); y = y >> K(1)) {
   power = IF((y & K(1)) != K(0), WRAP(BITS(power) * BITS(x)), power);
   x = WRAP(BITS(x) * BITS(x));
 }

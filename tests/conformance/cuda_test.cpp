@@ -2,6 +2,7 @@
 
 #include "backends/cuda/compiler.hpp"
 #include "support/conformance.hpp"
+#include "support/opencl_c_samples.hpp"
 
 namespace {
 
@@ -66,6 +67,20 @@ TEST_P(Conformance, PtxRunsWithItsParametersChecked) {
   broken.code.replace(broken.code.find("ret;"), 3, "nonsense");
   EXPECT_TRUE(fails_with(sk::ErrorCode::build_failed, {"nonsense"},
                          [&] { sk::build_module(device, broken); }));
+}
+
+TEST_P(Conformance, AMaximumOf16BitsComparesRightly) {
+  if (device.backend() != "cuda") GTEST_SKIP() << "this is not a CUDA device";
+  using Shorts = std::vector<short>;
+  const sk::Source source{.language = sk::Language::cuda, .code = samples::compared_maximum};
+  const sk::Kernel kernel = sk::build_module(device, source).kernel();
+  for (const auto& [given, expected] : {std::pair{Shorts{3, 0, 7}, Shorts{3, 3, 1}},
+                                        {Shorts{0, 3, 7}, Shorts{0, 3, 0}},
+                                        {Shorts{-3, 2, 7}, Shorts{-3, 2, 0}}}) {
+    const sk::Buffer data = upload(given);
+    queue.launch(kernel, {.global = {1}}, data);
+    EXPECT_EQ(download<short>(data), expected);
+  }
 }
 
 TEST_P(Conformance, ACubinFileRuns) {

@@ -231,7 +231,7 @@ def test_arrays_on_two_devices_do_not_mix(python):
 def test_a_shared_host_tensor_goes_to_the_other_operands_device(python):
     script = """
         import numpy as np, pytest, stoker as sk
-        first, second = sk.devices()[:2]
+        first, second = [d for d in sk.devices() if d.properties.host_pointers][:2]
         host = np.array([1, 2])
         shared, a = sk.from_dlpack(host, device=first), sk.asarray([3, 4], device=second)
         for total in (a + shared, shared[::-1] + a[::-1]):

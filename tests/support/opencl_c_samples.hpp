@@ -1,7 +1,7 @@
 #pragma once
 
-// OpenCL C that every back end must run alike. The conformance suite runs it, and the unit tests
-// compile it for CUDA, which needs no GPU.
+// Kernels that every back end must run alike. The conformance suite runs them, and the unit tests
+// compile them for CUDA, which needs no GPU.
 
 #include <string>
 
@@ -271,5 +271,18 @@ kernel void atomics(volatile global int* totals) {
   if (atomic_xchg((volatile global float*)totals + 10, 1.0f) == 0) atomic_inc(totals + 11);
 }
 )cl";
+
+// CUDA C++ that NVIDIA's assembler gets wrong unless Stoker steps in. Plain C++ comes to the same
+// PTX only in a larger kernel. p[1] becomes the greater of p[0] and p[1], and p[2] whether it is
+// p[0].
+inline const std::string compared_maximum = R"cu(
+extern "C" __global__ void compared_maximum(short* p) {
+  short greater, same;
+  asm("{ .reg .pred q; max.s16 %0, %2, %3; setp.eq.s16 q, %0, %2; selp.b16 %1, 1, 0, q; }"
+      : "=h"(greater), "=h"(same) : "h"(p[0]), "h"(p[1]));
+  p[1] = greater;
+  p[2] = same;
+}
+)cu";
 
 }  // namespace samples

@@ -1,6 +1,7 @@
 #include <random>
 
 #include "backends/cuda/compiler.hpp"
+#include "backends/cuda/compiler/miscompilation.hpp"
 #include "formats/cuda/binaries.hpp"
 #include "ops/kernels.hpp"
 #include "support/opencl_c_samples.hpp"
@@ -63,6 +64,20 @@ TEST_F(Nvrtc, VectorsUseWideAccessesAndStayInRegisters) {
       p[0] = v; })");
   EXPECT_TRUE(has(ptx, "ld.global.v4.") && has(ptx, "st.global.v4."));
   EXPECT_FALSE(has(ptx, ".local") || has(ptx, "div.") || has(ptx, "st.global.f32"));
+}
+
+TEST_F(Nvrtc, AMiscompiledComparisonIsBuiltAgain) {
+  const auto is_faulty = [](std::uint64_t low, std::uint64_t high) {
+    const std::array words{low, high};
+    return sk::cuda::has_miscompiled_comparison({reinterpret_cast<const char*>(&words), 16});
+  };
+  EXPECT_TRUE(is_faulty(0x000000ff1a1a7248, 0x000fe20007920300));   // VIMNMX.S16x2 R26, P1, P1
+  EXPECT_TRUE(is_faulty(0x0000000500007848, 0x004fda0007800200));   // VIMNMX.U16x2 R0, P0, P0
+  EXPECT_FALSE(is_faulty(0x0000000900097248, 0x002fda0007900300));  // VIMNMX.S16x2 R9, P0, P1
+  EXPECT_FALSE(is_faulty(0x0000000400047248, 0x044fe20007fe0300));  // With no predicates.
+  EXPECT_FALSE(is_faulty(0x1248, 0x200));
+  EXPECT_FALSE(sk::cuda::has_miscompiled_comparison(
+      build({.language = sk::Language::cuda, .code = samples::compared_maximum}).image));
 }
 
 TEST_F(Nvrtc, MathIsExactUnlessTheCallerAsks) {

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "backends/cuda/compiler/miscompilation.hpp"
 #include "backends/cuda/toolkit.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
@@ -170,11 +171,7 @@ std::unique_ptr<Program, ProgramDeleter> create_program(const Nvrtc& nvrtc, cons
   return program;
 }
 
-}  // namespace
-
-const std::string& nvrtc_identity() { return immortal<Nvrtc>().identity; }
-
-NvrtcResult run_nvrtc(NvrtcJob job, int capability) {
+NvrtcResult compile_once(NvrtcJob job, int capability) {
   const Nvrtc& nvrtc = immortal<Nvrtc>();
   add_default(job.options, architecture_option(nvrtc, capability), "--gpu-architecture");
   add_default(job.options, "-std=c++20", "--std");
@@ -209,6 +206,18 @@ NvrtcResult run_nvrtc(NvrtcJob job, int capability) {
     result.symbols[expression] = symbol;
   }
   return result;
+}
+
+}  // namespace
+
+const std::string& nvrtc_identity() { return immortal<Nvrtc>().identity; }
+
+NvrtcResult run_nvrtc(NvrtcJob job, int capability) {
+  NvrtcResult result = compile_once(job, capability);
+  if (capability < 90 || result.is_ptx || !has_miscompiled_comparison(result.image)) return result;
+  // Every other level makes the same mistake. Few kernels come to this.
+  job.options.emplace_back("--ptxas-options=-O0");
+  return compile_once(std::move(job), capability);
 }
 
 }  // namespace stoker::cuda
