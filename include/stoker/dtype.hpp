@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -46,7 +47,10 @@ constexpr DType integer_dtype(std::size_t size, bool is_signed) {
 }
 
 /// Bytes per element.
-std::size_t size_of(DType type);
+constexpr std::size_t size_of(DType type) {
+  constexpr std::array<std::uint8_t, 13> sizes{1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8};
+  return sizes.at(static_cast<std::size_t>(type));
+}
 
 /// NumPy's name: "bool", "int32", "float64"; also "bfloat16".
 std::string_view name_of(DType type);

@@ -11,39 +11,21 @@
 namespace stoker {
 namespace {
 
-struct DTypeRow {
-  std::string_view name;
-  std::size_t size;
-};
-
 // In the order of the enumeration.
-constexpr std::array<DTypeRow, 13> dtype_rows{{{"bool", 1},
-                                               {"int8", 1},
-                                               {"int16", 2},
-                                               {"int32", 4},
-                                               {"int64", 8},
-                                               {"uint8", 1},
-                                               {"uint16", 2},
-                                               {"uint32", 4},
-                                               {"uint64", 8},
-                                               {"float16", 2},
-                                               {"bfloat16", 2},
-                                               {"float32", 4},
-                                               {"float64", 8}}};
+constexpr std::array<std::string_view, 13> dtype_names{
+    "bool",   "int8",   "int16",   "int32",    "int64",   "uint8",  "uint16",
+    "uint32", "uint64", "float16", "bfloat16", "float32", "float64"};
 
 }  // namespace
 
-std::size_t size_of(DType type) { return dtype_rows.at(static_cast<std::size_t>(type)).size; }
-
-std::string_view name_of(DType type) { return dtype_rows.at(static_cast<std::size_t>(type)).name; }
+std::string_view name_of(DType type) { return dtype_names.at(static_cast<std::size_t>(type)); }
 
 DType parse_dtype(std::string_view name) {
-  const auto* row = std::ranges::find(dtype_rows, name, &DTypeRow::name);
-  if (row == dtype_rows.end()) {
-    bad<TypeError>("unknown type '{}'; the types are {}", name,
-                   join(dtype_rows, ", ", &DTypeRow::name));
+  const auto* found = std::ranges::find(dtype_names, name);
+  if (found == dtype_names.end()) {
+    bad<TypeError>("unknown type '{}'; the types are {}", name, join(dtype_names, ", "));
   }
-  return static_cast<DType>(row - dtype_rows.begin());
+  return static_cast<DType>(found - dtype_names.begin());
 }
 
 std::string_view name_of(Language language) {

@@ -52,30 +52,29 @@ KernelCall::KernelCall(const backend::LaunchKernel& launch,
   node_.kernelParams = arguments;
 
   if (launch.cluster) {
-    CUlaunchAttribute& cluster = attributes_.emplace_back();
-    cluster.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
-    cluster.value.clusterDim = {narrow(launch.cluster[0]), narrow(launch.cluster[1]),
-                                narrow(launch.cluster[2])};
+    add_attribute(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {
+        narrow(launch.cluster[0]), narrow(launch.cluster[1]), narrow(launch.cluster[2])};
   }
-  if (launch.cooperative) {
-    CUlaunchAttribute& cooperative = attributes_.emplace_back();
-    cooperative.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
-    cooperative.value.cooperative = 1;
-  }
+  if (launch.cooperative) add_attribute(CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative = 1;
+}
+
+CUlaunchAttributeValue& KernelCall::add_attribute(CUlaunchAttributeID id) {
+  CUlaunchAttribute& attribute = attributes_.at(attribute_count_++) = {};
+  attribute.id = id;
+  return attribute.value;
 }
 
 void KernelCall::launch(const Context& context, CUstream stream) {
   const bool early = kernel_of(launch_).launches_early() && !launch_.cooperative;
   if (early || (launch_.dependent && context.capability >= 90)) {
-    CUlaunchAttribute& overlap = attributes_.emplace_back();
-    overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
-    overlap.value.programmaticStreamSerializationAllowed = 1;
+    add_attribute(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
+        .programmaticStreamSerializationAllowed = 1;
   }
-  const CUlaunchConfig config{node_.gridDimX,       node_.gridDimY,
-                              node_.gridDimZ,       node_.blockDimX,
-                              node_.blockDimY,      node_.blockDimZ,
-                              node_.sharedMemBytes, stream,
-                              attributes_.data(),   narrow(attributes_.size())};
+  const CUlaunchConfig config{
+      node_.gridDimX,       node_.gridDimY,  node_.gridDimZ,
+      node_.blockDimX,      node_.blockDimY, node_.blockDimZ,
+      node_.sharedMemBytes, stream,          attribute_count_ == 0 ? nullptr : attributes_.data(),
+      attribute_count_};
   check(api().cuLaunchKernelEx(&config, node_.func, node_.kernelParams, nullptr),
         kernel_of(launch_).operation());
 }

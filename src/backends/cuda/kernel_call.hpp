@@ -21,14 +21,19 @@ class KernelCall {
 
   const CUDA_KERNEL_NODE_PARAMS& node() const { return node_; }
   /// The cluster shape and the cooperative flag, where asked for.
-  std::span<const CUlaunchAttribute> attributes() const { return attributes_; }
+  std::span<const CUlaunchAttribute> attributes() const {
+    return {attributes_.data(), attribute_count_};
+  }
 
  private:
   static constexpr std::size_t inline_words = 48;
 
+  CUlaunchAttributeValue& add_attribute(CUlaunchAttributeID id);
+
   const backend::LaunchKernel& launch_;
   CUDA_KERNEL_NODE_PARAMS node_{};
-  std::vector<CUlaunchAttribute> attributes_;
+  std::array<CUlaunchAttribute, 3> attributes_;
+  unsigned attribute_count_ = 0;
   // A pointer to each argument, and then the values that no operand holds.
   std::array<void*, inline_words> few_words_;
   std::vector<void*> many_words_;

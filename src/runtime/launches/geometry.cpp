@@ -127,7 +127,7 @@ void check_grid(const KernelState& kernel, const backend::LaunchKernel& launch) 
     refuse_launch(kernel, "a grid of {} groups is too large; {} allows up to {}",
                   to_string(launch.grid), device.id(), to_string(device.properties().max_grid));
   }
-  if (!divides(launch.cluster, launch.grid)) {
+  if (launch.cluster && !divides(launch.cluster, launch.grid)) {
     refuse_launch(kernel, "the cluster {} does not divide the grid {}", to_string(launch.cluster),
                   to_string(launch.grid));
   }

@@ -27,7 +27,7 @@ void History::record(Timeline& timeline, std::uint64_t number, bool writes) {
 }
 
 std::vector<History::Entry> History::unfinished(const Timeline* ignored) {
-  if (ignored != nullptr && sole_timeline_.load(std::memory_order_acquire) == ignored) return {};
+  if (ignored != nullptr && is_only_on(ignored)) return {};
   const std::lock_guard lock(mutex_);
   if (joined_) return joined_->unfinished(ignored);
   std::vector<Entry> found;
@@ -39,7 +39,7 @@ std::vector<History::Entry> History::unfinished(const Timeline* ignored) {
   return found;
 }
 
-void History::order_before(Timeline& timeline, bool writes) {
+void History::order_after_others(Timeline& timeline, bool writes) {
   for (const Entry& entry : unfinished(&timeline)) {
     const std::uint64_t number = writes ? entry.last_use : entry.last_write;
     if (auto marker = entry.timeline->marker_covering(number)) timeline.wait_for(marker);

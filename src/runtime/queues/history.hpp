@@ -20,7 +20,9 @@ class History {
   void record(Timeline& timeline, std::uint64_t number, bool writes);
 
   /// Makes `timeline` wait for the other queues' work that conflicts with a read or a write.
-  void order_before(Timeline& timeline, bool writes);
+  void order_before(Timeline& timeline, bool writes) {
+    if (!is_only_on(&timeline)) order_after_others(timeline, writes);
+  }
 
   /// Whether all work is known to be done, except on `ignored`. It does not ask a driver.
   bool is_known_idle(const Timeline* ignored = nullptr);
@@ -48,6 +50,10 @@ class History {
     std::uint64_t last_write = 0;
   };
 
+  bool is_only_on(const Timeline* timeline) const {
+    return sole_timeline_.load(std::memory_order_acquire) == timeline;
+  }
+  void order_after_others(Timeline& timeline, bool writes);
   std::vector<Entry> unfinished(const Timeline* ignored);
   std::shared_ptr<History> common_history();
   void hand_over_to(const std::shared_ptr<History>& common);
