@@ -108,6 +108,7 @@ TranslatedKernel rewrite_kernel(Edits& edits, const formats::KernelDeclaration& 
   edits[*kernel.keyword] = "__global__";
   for (std::size_t index = 0; index < kernel.parameters.size(); ++index) {
     const Parameter& parameter = result.signature.parameters[index];
+    if (kernel.parameters[index].empty()) fail_at(*kernel.keyword, "a parameter is missing");
     if (parameter.kind == ParameterKind::opaque) {
       fail_at(kernel.parameters[index][0], "images, samplers and pipes are not supported on CUDA");
     }
