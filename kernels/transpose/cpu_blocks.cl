@@ -1,7 +1,6 @@
 // Transposes on a CPU, where a group is one work item. Blocks of WIDTH x WIDTH turn in registers.
 //
-// Macros: those of tile.h; WIDTH; and STREAMING, if each row of a block is a whole line of the
-// cache that nothing will read soon.
+// Macros: those of tile.h, and WIDTH.
 
 #include "transpose/tile.h"
 
@@ -10,13 +9,7 @@
 typedef VECTOR(REAL) vector;
 
 INLINE void store_block(global element* to, long stride, const vector* block) {
-  UNROLL for (int i = 0; i < WIDTH; ++i) {
-    if (STREAMING) {
-      STREAM(REAL, block[i], to + i * stride);
-    } else {
-      STORE(block[i], to + i * stride);
-    }
-  }
+  UNROLL for (int i = 0; i < WIDTH; ++i) STORE(block[i], to + i * stride);
 }
 
 INLINE void move_block(global element* to, global const element* from, Tile tile, int x, int y) {
@@ -68,5 +61,4 @@ kernel GROUP_SIZE(1) void transpose_cpu(const Layout layout, global element* to,
   }
   move_elements(to, from, tile, width, 0, tile.width, height);
   move_elements(to, from, tile, 0, height, tile.width, tile.height);
-  if (STREAMING) END_STREAM();
 }

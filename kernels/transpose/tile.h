@@ -1,4 +1,4 @@
-// What the two transposing kernels share. Array 0 is written and array 1 is read. `x` runs along
+// What the transposing kernels share. Array 0 is written and array 1 is read. `x` runs along
 // the last axis, in which the first is stored, and `y` along the axis Y_AXIS, in which the second
 // is. A group moves one tile of TILE_X x TILE_Y, and the tiles reach SKEW past the end of x.
 // DENSE says that both of those strides are 1.

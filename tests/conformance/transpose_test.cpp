@@ -82,8 +82,16 @@ TEST_P(Conformance, TransposeIsRightAtTileEdges) {
     EXPECT_TRUE(copies(random_bits(device, shape).transpose()));
   }
   EXPECT_TRUE(copies(random_bits(device, {128, 70}).transpose(), 0));
-  // Large and aligned enough for a CPU to stream.
+}
+
+// A CPU streams these in whole lines, which start anywhere in a row unless the margin aligns them.
+TEST_P(Conformance, LargeTransposesAreRightAtAnyAlignment) {
   EXPECT_TRUE(copies(random_bits(device, {1030, 1100}).transpose(), 10));
+  EXPECT_TRUE(copies(random_bits(device, {1025, 1027}).slice(0, {.step = -1}).transpose()));
+  EXPECT_TRUE(copies(random_bits(device, {2, 65, 8200}).transpose({0, 2, 1}), 0));
+  EXPECT_TRUE(copies(random_bits(device, {31'000, 17}, sk::DType::float64).transpose(), 1));
+  EXPECT_TRUE(copies(random_bits(device, {1531, 1400}, sk::DType::float16).transpose()));
+  EXPECT_TRUE(copies(random_bits(device, {2047, 2051}, sk::DType::int8).transpose(), 0));
 }
 
 TEST_P(Conformance, TransposeMovesEverySizeOfElement) {

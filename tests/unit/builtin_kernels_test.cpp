@@ -69,7 +69,8 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
       {"matmul/pad.cl", parse_macros("GROUP=64 TURNS=16")},
       {"matmul/tiled.cl",
        parse_macros(halves + "TILE=64 DOWN=1 ACROSS=1 DEPTH=16 ALIGNED=1 A_ALONG_K=1 B_ALONG_K=0")},
-      {"transpose/cpu_blocks.cl", parse_macros(tiles + "SKEW=0 IN_PLACE=1 WIDTH=4 STREAMING=0")},
+      {"transpose/cpu_blocks.cl", parse_macros(tiles + "SKEW=0 IN_PLACE=1 WIDTH=4")},
+      {"transpose/cpu_lines.cl", parse_macros(tiles + "SKEW=16 IN_PLACE=0 WIDTH=4")},
       {"transpose/staged.cl", parse_macros(tiles + "SKEW=8 IN_PLACE=0 GROUP=256")},
       {"query/concatenate.cl", parse_macros("RANK=3 PARTS=8 TURNS=2")},
       {"query/cumsum.cl",
@@ -102,6 +103,8 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
         {"SKEW", "1"},
         {"STORAGE", "9"},
         {"LOG", "0"},
+        {"KEPT", "0"},
+        {"STREAMING", "0"},
         {"CPU", "0"}}}};
   std::vector<sk::formats::TranslationUnit> units;
   for (const auto& [file, code] : sk::kernel_files()) {

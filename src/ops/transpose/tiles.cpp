@@ -6,11 +6,12 @@
 #include <bit>
 #include <cstdlib>
 
-#include "ops/kernels.hpp"
 #include "support/numbers.hpp"
 
 namespace stoker::ops {
 namespace {
+
+constexpr std::size_t line_bytes = 64;
 
 /// The axis along which the source is stored. One that it only repeats along does not count.
 std::size_t source_axis(const Layout& layout) {
@@ -92,29 +93,51 @@ TransposingCopy::Tile TransposingCopy::cpu_tile(const Device& device) const {
   return {tuned(device, "transpose.tile_x"), tuned(device, "transpose.tile_y")};
 }
 
-void TransposingCopy::run(const Queue& queue) const {
-  constexpr std::size_t line_bytes = 64;
-  const Device device = queue.device();
+std::size_t TransposingCopy::cpu_width() const {
+  return std::min<std::size_t>(line_bytes / size_of(to_.dtype()), 16);
+}
+
+bool TransposingCopy::streams_lines() const {
   const std::size_t element = size_of(to_.dtype());
-  const bool cpu = is_cpu(device);
-  const std::size_t group = group_size(device, tuned(device, "transpose.group"));
-  const Tile tile = cpu ? cpu_tile(device) : gpu_tile(device, group);
-  const std::size_t width = std::min<std::size_t>(line_bytes / element, 16);
-  const bool dense = layout_.step(0) == 1 && layout_.stride(1, y_axis_) == 1;
-  const bool streaming = cpu && !in_place_ && width * element == line_bytes &&
-                         layout_.is_aligned(0, width) && to_.size() * element > 4 * mib;
+  return !in_place_ && is_dense() && to_.size() * element > 4 * mib &&
+         layout_.length() * element >= 4 * line_bytes && layout_.shape()[y_axis_] >= cpu_width();
+}
+
+TransposingCopy::Tile TransposingCopy::lines_tile(const Device& device) const {
+  const std::size_t line = line_bytes / size_of(to_.dtype());
+  const std::size_t lines = tuned(device, "transpose.tile_x") / 32;
+  const std::size_t y = tuned(device, "transpose.tile_y");
+  // The skew is turned twice, which matters less in a wider tile.
+  return layout_.is_aligned(0, line) ? Tile{lines * line, y} : Tile{2 * lines * line, y, line};
+}
+
+void TransposingCopy::run(const Queue& queue) const {
+  const Device device = queue.device();
+  if (!is_cpu(device)) {
+    const std::size_t group = group_size(device, tuned(device, "transpose.group"));
+    launch(queue, "transpose/staged.cl", "transpose_gpu", gpu_tile(device, group),
+           {"GROUP", group});
+  } else if (streams_lines()) {
+    launch(queue, "transpose/cpu_lines.cl", "transpose_cpu_lines", lines_tile(device),
+           {"WIDTH", cpu_width()});
+  } else {
+    launch(queue, "transpose/cpu_blocks.cl", "transpose_cpu", cpu_tile(device),
+           {"WIDTH", cpu_width()});
+  }
+}
+
+void TransposingCopy::launch(const Queue& queue, std::string_view file, std::string_view name,
+                             const Tile& tile, const Macro& size) const {
   const Kernel& kernel =
-      builtin_kernel(device, cpu ? "transpose/cpu_blocks.cl" : "transpose/staged.cl",
-                     cpu ? "transpose_cpu" : "transpose_gpu", integer_dtype(element, false),
+      builtin_kernel(queue.device(), file, name, integer_dtype(size_of(to_.dtype()), false),
                      {{"RANK", layout_.rank()},
                       {"Y_AXIS", y_axis_},
                       {"TILE_X", tile.x},
                       {"TILE_Y", tile.y},
                       {"SKEW", tile.skew},
-                      {"DENSE", dense},
+                      {"DENSE", is_dense()},
                       {"IN_PLACE", in_place_},
-                      {"STREAMING", streaming},
-                      cpu ? Macro{"WIDTH", width} : Macro{"GROUP", group}});
+                      size});
   const std::size_t height = layout_.shape()[y_axis_];
   const std::size_t tiles = layout_.rows() / height * divide_up(height, tile.y) *
                             divide_up(layout_.length() + tile.skew, tile.x);

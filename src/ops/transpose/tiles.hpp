@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "ops/kernels.hpp"
 #include "ops/layout.hpp"
 
 namespace stoker::ops {
@@ -25,12 +26,20 @@ class TransposingCopy {
   TransposingCopy(const Array& to, const Array& from);
 
   std::size_t x_axis() const { return layout_.rank() - 1; }
+  bool is_dense() const { return layout_.step(0) == 1 && layout_.stride(1, y_axis_) == 1; }
   bool swaps_pairs() const;
   /// The largest that the device's local memory holds.
   Tile gpu_tile(const Device& device, std::size_t group) const;
   /// One of which each item in a group moves about `turns` elements.
   Tile staged_tile(std::size_t group, std::size_t turns) const;
   Tile cpu_tile(const Device& device) const;
+  /// The side of a block that turns in a CPU's registers.
+  std::size_t cpu_width() const;
+  /// Whether a CPU writes the result past its cache, in a lines_tile().
+  bool streams_lines() const;
+  Tile lines_tile(const Device& device) const;
+  void launch(const Queue& queue, std::string_view file, std::string_view name, const Tile& tile,
+              const Macro& size) const;
 
   const Array& to_;
   const Array& from_;
