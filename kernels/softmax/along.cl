@@ -3,7 +3,8 @@
 //
 // Macros: those of layout.h and team.h; CPU; SPLIT, for the kernels that work on segments;
 // CLUSTER, the groups that hold a row between them; and DENSE, if x and y both have a stride of 1
-// along a row.
+// along a row. For a CPU: KEPT, the elements of its local memory; and STREAMING, if nothing will
+// read y soon.
 
 #include "softmax/common.h"
 #include "team.h"
@@ -61,12 +62,13 @@ kernel GROUP_SIZE(GROUP) void softmax_rows(const Layout layout, global const sto
 // On a CPU each team takes `share` rows, since starting a group costs as much as a short row.
 kernel GROUP_SIZE(GROUP) void softmax_rows(const Layout layout, global const stored* x,
                                            global stored* y, long share) {
-  local real scratch[TEAM_SCRATCH];
+  local real scratch[CPU ? KEPT : TEAM_SCRATCH] __attribute__((aligned(64)));
   const long rows = CPU ? share : 1;
   for (long i = 0; i < rows; ++i) {
     const long row = team_number() * rows + i;
     summarise(find_segment(&layout, x, y, row, 0, layout.shape[RANK - 1]), true, scratch);
   }
+  if (STREAMING) END_STREAM();
 }
 
 #else

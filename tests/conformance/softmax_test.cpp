@@ -49,6 +49,16 @@ TEST_P(Conformance, SoftmaxTakesRowsOfAnyLength) {
   }
 }
 
+TEST_P(Conformance, SoftmaxStreamsRowsThatOutgrowACpusCache) {
+  constexpr std::size_t length = 1031;
+  const std::size_t cache =
+      std::clamp<std::size_t>(device.properties().cache_size, 12 << 20, 64 << 20);
+  const std::size_t rows = cache / (2 * length * sizeof(float));
+  const FencedOutput out(device, {rows, length}, 4);
+  EXPECT_TRUE(softmax_matches(random_array(device, {rows, length}), -1, out.view()));
+  EXPECT_TRUE(out.is_intact());
+}
+
 TEST_P(Conformance, SoftmaxTakesAFewLongColumns) {
   EXPECT_TRUE(softmax_matches(random_array(device, {2, 9001, 37}), 1));
 }

@@ -23,17 +23,6 @@ bool overlaps_another(const Layout& layout, std::size_t output) {
   return false;
 }
 
-/// Whether an output would leave the cache before anything could read it there.
-bool outgrows_cache(const Layout& layout, std::size_t output, const Device& device) {
-  if (overlaps_another(layout, output)) return false;
-  std::size_t bytes = 0;
-  for (std::size_t index = 0; index < layout.array_count(); ++index) {
-    bytes += layout.array(index).buffer().size();
-  }
-  const std::size_t percent = tuned(device, "elementwise.stream_percent");
-  return bytes > std::max(device.properties().cache_size * percent / 100, always_cached_bytes);
-}
-
 std::size_t choose_width(const Layout& layout, DType widest, const Device& device) {
   for (std::size_t index = 0; index < layout.array_count(); ++index) {
     const DType dtype = layout.array(index).dtype();
@@ -95,6 +84,16 @@ Access cpu_access(const Layout& layout, std::size_t index, bool is_output, const
 }
 
 }  // namespace
+
+bool outgrows_cache(const Layout& layout, std::size_t output, const Device& device) {
+  if (overlaps_another(layout, output)) return false;
+  std::size_t bytes = 0;
+  for (std::size_t index = 0; index < layout.array_count(); ++index) {
+    bytes += layout.array(index).buffer().size();
+  }
+  const std::size_t percent = tuned(device, "elementwise.stream_percent");
+  return bytes > std::max(device.properties().cache_size * percent / 100, always_cached_bytes);
+}
 
 std::map<std::string, std::string> Variant::macros() const {
   const bool streaming = accesses.find(static_cast<char>(Access::streamed)) != std::string::npos;

@@ -49,6 +49,9 @@ inline constexpr std::size_t gpu_access_bytes = 16;
 /// Work on no more than this never streams its stores.
 inline constexpr std::size_t always_cached_bytes = std::size_t{8} << 20;
 
+/// Whether an output would leave the cache before anything could read it there.
+bool outgrows_cache(const Layout& layout, std::size_t output, const Device& device);
+
 /// How many groups of `group` work items a kernel needs.
 std::size_t group_count(const Layout& layout, const Variant& variant, std::size_t group);
 

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "ops/call.hpp"
+#include "ops/elementwise/variant.hpp"
 #include "ops/kernels.hpp"
 #include "ops/layout.hpp"
 #include "ops/shapes.hpp"
@@ -32,6 +33,8 @@ struct TeamPlan {
   std::size_t pieces = 1;
   std::size_t cluster = 1;
   std::size_t segment_length = cpu_segment;
+  std::size_t kept = 0;
+  bool streams = false;
 };
 
 class Softmax {
@@ -121,7 +124,10 @@ class Softmax {
     const bool stays_in_cache = row_bytes <= std::max(properties_.cache_size / cores, mib);
     return {
         .split = layout_.length() > 4 * cpu_segment && (layout_.rows() < cores || !stays_in_cache),
-        .width = vector_width(device_, dtype_)};
+        .width = vector_width(device_, dtype_),
+        .kept = std::min(properties_.local_memory / 2, 512 * kib) / size_of(dtype_),
+        // The ends of a row share lines with its neighbours, and are stored as usual.
+        .streams = dense_ && layout_.length() >= 256 && outgrows_cache(layout_, 1, device_)};
   }
 
   TeamPlan gpu_plan(std::size_t group_limit) const {
@@ -178,6 +184,8 @@ class Softmax {
                            {"CLUSTER", plan.cluster},
                            {"SKEW", plan.skew},
                            {"SPLIT", plan.split},
+                           {"KEPT", plan.kept},
+                           {"STREAMING", plan.streams},
                            {"CPU", cpu_}});
   }
 
