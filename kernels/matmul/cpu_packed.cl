@@ -101,8 +101,11 @@ INLINE void add_tile(global real* c, long stride, vector sum[ROWS][VECTORS], int
   }
   ROLLED for (int r = 0; r < rows; ++r) {
     global real* to = c + r * stride;
-    ROLLED for (int j = 0; j < min(columns, COLUMNS); ++j) to[j] =
-        first ? edge[r][j] : edge[r][j] + to[j];
+    int j = 0;
+    ROLLED for (; j + WIDTH <= min(columns, COLUMNS); j += WIDTH) {
+      STORE(first ? LOAD(&edge[r][j]) : LOAD(&edge[r][j]) + LOAD(to + j), to + j);
+    }
+    ROLLED for (; j < min(columns, COLUMNS); ++j) to[j] = first ? edge[r][j] : edge[r][j] + to[j];
   }
 }
 

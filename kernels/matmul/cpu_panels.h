@@ -42,10 +42,22 @@ INLINE void pack_b(PANEL_SPACE real* packed, global const operand* b, Matrix lay
         *(PANEL_SPACE vector*)(to + (k + i) * COLUMNS) = from_operands(block[i]);
       }
     }
-    ROLLED for (int k = turned; k < depth; ++k) {
+    // A vector that runs past the end of a row is read whole, if later rows lie there.
+    const int count = columns - first;
+    int read = turned;
+    if (!B_TURNED && layout.column_stride == 1 && layout.row_stride > 0 && count > 0) {
+      real lanes[WIDTH];
+      UNROLL for (int lane = 0; lane < WIDTH; ++lane) lanes[lane] = lane < count;
+      const vector is_inside = LOAD(lanes);
+      const int last = depth - divide_up(max(WIDTH - count, 0), layout.row_stride);
+      ROLLED for (; read < last; ++read) {
+        const vector value = from_operands(LOAD(b + read * layout.row_stride + first));
+        *(PANEL_SPACE vector*)(to + read * COLUMNS) = is_inside != 0 ? value : 0;
+      }
+    }
+    ROLLED for (int k = read; k < depth; ++k) {
       global const operand* from = b + k * layout.row_stride + first * layout.column_stride;
-      *(PANEL_SPACE vector*)(to + k * COLUMNS) =
-          load_operands(from, layout.column_stride, columns - first);
+      *(PANEL_SPACE vector*)(to + k * COLUMNS) = load_operands(from, layout.column_stride, count);
     }
   }
 }

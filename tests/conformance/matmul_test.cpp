@@ -108,6 +108,24 @@ TEST_P(Conformance, MatmulTakesViews) {
   EXPECT_TRUE(multiplies(a, b, sk::empty(device, {50, 45}).transpose()));
 }
 
+TEST_P(Conformance, MatmulTakesAFewLongDotProducts) {
+  const sk::Array a = random_array(device, {5, 1003});
+  const sk::Array b = random_array(device, {7, 1003}).transpose();
+  const FencedOutput out(device, {5, 7}, 3);
+  EXPECT_TRUE(multiplies(a, b, out.view()));
+  EXPECT_TRUE(out.is_intact());
+  const sk::Array bias = random_array(device, {7});
+  const sk::Array gap = sk::matmul(a, b, {.bias = bias}) - bias - out.view();
+  EXPECT_LT(values_of(sk::max(sk::abs(gap)))[0], 1e-4);
+}
+
+TEST_P(Conformance, MatmulIgnoresWhatLiesBetweenNarrowRows) {
+  const sk::Array b = sk::full(device, {700, 5}, NAN, sk::DType::float32).slice(1, {0, 3});
+  sk::copy(random_array(device, {700, 3}), {.out = b});
+  EXPECT_TRUE(multiplies(random_array(device, {700, 3}).transpose(), b));
+  EXPECT_TRUE(multiplies(random_array(device, {37, 700}), b));
+}
+
 TEST_P(Conformance, MatmulTakesVectors) {
   for (const auto& [rows, columns] :
        std::vector<std::array<std::size_t, 2>>{{37, 70}, {4100, 9}, {3, 4100}}) {

@@ -47,12 +47,13 @@ Block choose_block(const MatmulProblem& p, Block tiles, Block most) {
   return best;
 }
 
-/// The sizes that depend only on the device and the type of the sums.
+/// The sizes of a tile, and of the panels of B that a core holds.
 struct Panels {
-  Panels(const Device& device, DType sum)
+  Panels(const Device& device, DType sum, std::size_t most_vectors = SIZE_MAX)
       : width(vector_width(device, sum)),
-        vectors(tuned(device, "matmul.tile_vectors")),
-        rows(tuned(device, "matmul.tile_sums") / vectors),
+        vectors(std::min(tuned(device, "matmul.tile_vectors"), most_vectors)),
+        rows(std::min(tuned(device, "matmul.tile_sums") / vectors,
+                      std::max<std::size_t>(width, 12))),
         columns(vectors * width) {
     // PoCL gives the size of a core's L2 cache as its local memory. B takes half of it.
     const std::size_t room = std::min(device.properties().local_memory / 2, 512 * kib);
@@ -89,32 +90,17 @@ struct Panels {
   std::size_t count;
 };
 
-void run_cpu_packed(const MatmulProblem& problem);
-
-/// Computes the transpose of C, and finishes that.
-void run_transposed(const MatmulProblem& p) {
-  MatmulProblem turned{.queue = p.queue,
-                       .device = p.device,
-                       .batch = p.batch,
-                       .m = p.n,
-                       .n = p.m,
-                       .k = p.k,
-                       .a = p.b.transposed(),
-                       .b = p.a.transposed(),
-                       .c = matrix_of(empty(p.queue, {p.batch * p.n, p.m}, p.sum()))};
-  turned.c.batch_stride = static_cast<std::ptrdiff_t>(p.m * p.n);
-  run_cpu_packed(turned);
-  p.queue.barrier();
-  finish_sums(p, turned.c.transposed());
+/// A narrow or short C gets a tile to match, so that few of its sums are wasted.
+Panels panels_for(const MatmulProblem& p) {
+  const std::size_t width = vector_width(p.device, p.sum());
+  Panels panels(p.device, p.sum(), p.prepared_b ? SIZE_MAX : divide_up(p.n, width));
+  panels.rows = std::min(panels.rows, std::bit_ceil(p.m));
+  return panels;
 }
 
 void run_cpu_packed(const MatmulProblem& problem) {
-  // A few columns leave most lanes empty, where a few rows take only one tile.
-  if (problem.n <= Panels(problem.device, problem.sum()).rows && problem.m >= 64 &&
-      problem.k >= 256)
-    return run_transposed(problem);
   MatmulProblem p = problem;
-  const Panels panels(p.device, p.sum());
+  const Panels panels = panels_for(p);
   const bool prepared = static_cast<bool>(p.prepared_b);
   if (prepared) p.b = {p.prepared_b, p.sum()};
   const bool in_c = p.finish.is_plain() && size_of(p.c.dtype) == size_of(p.sum());

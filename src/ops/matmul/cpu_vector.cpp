@@ -13,9 +13,24 @@ namespace {
 /// Their sums stay in the L1 cache.
 constexpr std::size_t most_vector_rows = 2048;
 
+/// A few long dot products, as in x @ x.T for a few rows, would leave a tile nearly empty.
+bool is_few_dot_products(const MatmulProblem& p) {
+  return p.batch == 1 && p.m * p.n <= 64 && p.k >= 256 && p.a.column_stride == 1 &&
+         p.b.row_stride == 1;
+}
+
+/// Each column of B is then the vector of one product in a batch.
+MatmulProblem with_columns_as_batch(MatmulProblem p) {
+  p.batch = std::exchange(p.n, 1);
+  p.a.batch_stride = 0;
+  for (Matrix* matrix : {&p.b, &p.c, &p.finish.bias}) matrix->batch_stride = matrix->column_stride;
+  return p;
+}
+
 /// A vector times a matrix is the matrix's transpose times the vector.
 MatmulProblem with_vector_last(MatmulProblem p) {
   if (p.n == 1) return p;
+  if (p.m != 1) return with_columns_as_batch(p);
   std::swap(p.m, p.n);
   p.a = std::exchange(p.b, p.a.transposed()).transposed();
   p.c = p.c.transposed();
@@ -24,9 +39,10 @@ MatmulProblem with_vector_last(MatmulProblem p) {
 }
 
 bool suits_cpu_vector(const MatmulProblem& p) {
+  if (!is_cpu(p.device)) return false;
+  if (p.m != 1 && p.n != 1) return is_few_dot_products(p);
   const Matrix& matrix = p.n == 1 ? p.a : p.b;
-  return is_cpu(p.device) && (p.m == 1 || p.n == 1) &&
-         (matrix.row_stride == 1 || matrix.column_stride == 1);
+  return matrix.row_stride == 1 || matrix.column_stride == 1;
 }
 
 void run_cpu_vector(const MatmulProblem& problem) {
