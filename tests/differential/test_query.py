@@ -61,6 +61,14 @@ def test_take_whole_rows(stoker, random):
     assert_same_bits(stoker.apply("take", x, rows, axis=0), x[rows])
 
 
+@pytest.mark.parametrize("length", [2, 3, 7, 8, 13, 37, 200])
+def test_take_short_rows_and_few_columns(stoker, random, length):
+    x = random_values(random, (9001, length + 1), np.uint8)[:, 1:]
+    rows, columns = random_indices(random, 9500, 9001), random_indices(random, 3, length)
+    assert_same_bits(stoker.apply("take", x, rows, axis=0), x[rows])
+    assert_same_bits(stoker.apply("take", x, columns, axis=1), x[:, columns])
+
+
 @pytest.mark.parametrize("dtype", MOVED, ids=str)
 def test_selection(stoker, random, dtype):
     for size, share in [(0, 1), (1, 1), (5000, 0), (70_001, 1), (70_001, 0.5), (200_000, 1e-4)]:

@@ -84,6 +84,8 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
       {"query/rank_sort.cl", parse_macros("REAL=ulong SIGNED=1 INFINITE=0 ORDER=0")},
       {"query/scatter_add.cl", parse_macros("INPUT=1 OUTPUT=3 TERM=8 INDEX=7 KEY=7")},
       {"query/select.cl", parse_macros("REAL=uint POSITIONS=0 GROUP=256 SHARE=16")},
+      {"query/cpu_take.cl",
+       parse_macros("REAL=uint INDEX=4 RANK=2 SAME_INDEX=1 WIDTH=4 ROW_BYTES=0")},
       {"query/take.cl",
        parse_macros("REAL=uint INDEX=4 RANK=2 SAME_INDEX=1 WIDTH=4 TURNS=4 NARROW=1")},
       {"reduce/combine.cl", parse_macros("KIND=6 OUTPUT=4 TOTAL=1 TEAM=256 GROUP=256")},

@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "ops/elementwise/variant.hpp"
 #include "ops/layout.hpp"
 #include "ops/query/dense.hpp"
@@ -38,18 +40,19 @@ void gather(const Call& call, const Array& x, const Array& indices, std::size_t 
     width = 1;
   }
   const bool cpu = is_cpu(call.device());
-  const std::size_t turns = cpu                                 ? 0
-                            : layout.rank() == 1 && !same_index ? 1
-                            : width * size_of(x.dtype()) < 4    ? 8
-                                                                : 4;
-  const Kernel& kernel =
-      builtin_kernel(call.device(), "query/take.cl", "take", bits_type(x.dtype()),
-                     {{"INDEX", type_code(indices.dtype())},
-                      {"RANK", layout.rank()},
-                      {"SAME_INDEX", same_index},
-                      {"TURNS", turns},
-                      {"NARROW", !cpu && layout.is_narrow()},
-                      {"WIDTH", width}});
+  const std::size_t row_bytes = layout.length() * size_of(x.dtype());
+  const bool is_one_move = same_index && row_bytes <= 32 && std::has_single_bit(row_bytes);
+  const std::size_t turns = layout.rank() == 1 && !same_index ? 1
+                            : width * size_of(x.dtype()) < 4  ? 8
+                                                              : 4;
+  const Kernel& kernel = builtin_kernel(
+      call.device(), cpu ? "query/cpu_take.cl" : "query/take.cl", "take", bits_type(x.dtype()),
+      {{"INDEX", type_code(indices.dtype())},
+       {"RANK", layout.rank()},
+       {"SAME_INDEX", same_index},
+       cpu ? Macro{"ROW_BYTES", is_one_move ? row_bytes : 0} : Macro{"TURNS", turns},
+       {"NARROW", !cpu && layout.is_narrow()},
+       {"WIDTH", width}});
   const std::size_t share = cpu ? 16384 : turns * width;
   runtime::launch_with_fault_record(
       call.queue(), result.buffer(), describe, [&](const Buffer& faults) {

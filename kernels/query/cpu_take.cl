@@ -1,0 +1,137 @@
+// Gathers on a CPU, with the layout and macros of take.cl. ROW_BYTES is the size of a row, or 0 if
+// only the layout has it.
+
+#include "dtype.h"
+
+#define ARRAYS 3
+#include "layout.h"
+
+#include "query/index.h"
+
+// The two ways below take rows `top` to `bottom` of a matrix, which are too short to pay for the
+// kernel's own set-up. The pointers are at their arrays' first elements.
+#define ROW_OF(array, row) ((row) * layout->strides[array][0])
+
+#if NATIVE_CPU
+// The last piece steps back, so none is partial.
+#define COPY_IN_PIECES(piece)                                        \
+  if (size >= piece) {                                               \
+    ROLLED for (long at = 0; at < size - piece; at += piece) {       \
+      __builtin_memcpy(to + at, from + at, piece);                   \
+    }                                                                \
+    __builtin_memcpy(to + size - piece, from + size - piece, piece); \
+    return;                                                          \
+  }
+#else
+#define COPY_IN_PIECES(piece)
+#endif
+
+INLINE void copy_bytes(global uchar* to, global const uchar* from, long size) {
+  COPY_IN_PIECES(64);
+  COPY_IN_PIECES(16);
+  COPY_IN_PIECES(8);
+  COPY_IN_PIECES(4);
+  COPY_IN_PIECES(2);
+  for (long at = 0; at < size; ++at) to[at] = from[at];
+}
+
+// Each row is dense, and has one index.
+INLINE void take_rows(const Layout* layout, long top, long bottom, global REAL* y,
+                      global const Index* indices, global const REAL* x, Bounds bounds, long stride,
+                      global long* faults) {
+  const long length = layout->shape[RANK - 1];
+  const long size = ROW_BYTES != 0 ? ROW_BYTES : length * sizeof(REAL);
+  // The hardware cannot guess which rows come next, and a large source is not in the cache.
+  const long lead = bounds.size * size < 1 << 20 ? 0 : size > 256 ? 4 : 16;
+  for (long row = top; row < bottom; ++row) {
+    if (lead != 0 && row + lead < layout->rows) {
+      const long coming = wrapped_index(indices[ROW_OF(1, row + lead)], bounds);
+      global const uchar* next = (global const uchar*)(x + ROW_OF(2, row + lead) + coming * stride);
+      ROLLED for (long at = 0; at < min(size, 1024L); at += 64) PREFETCH(next + at);
+    }
+    const long index = checked_index(indices[ROW_OF(1, row)], bounds, faults);
+    global REAL* to = y + ROW_OF(0, row);
+    if (index != bounds.size) {
+      copy_bytes((global uchar*)to, (global const uchar*)(x + ROW_OF(2, row) + index * stride),
+                 size);
+    } else {
+      ROLLED for (long column = 0; column < length; ++column) to[column] = 0;
+    }
+  }
+}
+
+// All rows have the same few indices. A few rows at a time stay in the cache between columns.
+INLINE void take_columns(const Layout* layout, long top, long bottom, global REAL* y,
+                         global const Index* indices, global const REAL* x, Bounds bounds,
+                         long stride, global long* faults) {
+  for (; top < bottom; top += 64) {
+    for (long column = 0; column < layout->shape[RANK - 1]; ++column) {
+      const long index =
+          checked_index(indices[column * layout->strides[1][RANK - 1]], bounds, faults);
+      global REAL* to = y + column * layout->strides[0][RANK - 1];
+      global const REAL* from = x + index * stride + column * layout->strides[2][RANK - 1];
+      ROLLED for (long row = top; row < min(top + 64, bottom); ++row) {
+        to[ROW_OF(0, row)] = index != bounds.size ? from[ROW_OF(2, row)] : 0;
+      }
+    }
+  }
+}
+
+// An item takes `share` consecutive elements.
+kernel void take(const Layout layout, global REAL* y, global const Index* indices,
+                 global const REAL* x, const Bounds bounds, long stride, long share,
+                 global long* faults) {
+  const long length = layout.shape[RANK - 1];
+  const long y_step = layout.strides[0][RANK - 1];
+  const long index_step = layout.strides[1][RANK - 1];
+  const long x_step = layout.strides[2][RANK - 1];
+  const ulong first = get_global_id(0) * (ulong)share;
+  long row = RANK == 1 ? 0 : first / (ulong)length;
+  long column = first - row * length;
+  global const Index* known_good = 0;
+
+  // These give an item the rows that start in its share.
+#define TAKE_BY(way)                                                                               \
+  way(&layout, row + (column != 0), min((long)(first + share + length - 1) / length, layout.rows), \
+      y + layout.offsets[0], indices + layout.offsets[1], x + layout.offsets[2], bounds, stride,   \
+      faults)
+  if (RANK == 2 && SAME_INDEX && x_step == 1 && y_step == 1 && length <= share) {
+    TAKE_BY(take_rows);
+    return;
+  }
+  if (RANK == 2 && !SAME_INDEX && layout.strides[1][0] == 0 && length <= 6) {
+    TAKE_BY(take_columns);
+    return;
+  }
+
+  for (long left = share; left > 0 && row < layout.rows; ++row, column = 0) {
+    long start[ARRAYS];
+    locate_row(start, &layout, row);
+    const long end = min(length, column + left);
+    left -= end - column;
+    global const Index* const row_indices = indices + start[1];
+    // Checking the indices apart leaves the copying little to do, and rows often share them.
+    bool in_range = row_indices == known_good;
+    if (!in_range) {
+      in_range = true;
+      for (long i = column; i < (SAME_INDEX ? column + 1 : end); ++i) {
+        in_range &= wrapped_index(row_indices[i * index_step], bounds) != bounds.size;
+      }
+      if (in_range && column == 0 && end == length) known_good = row_indices;
+    }
+    const long first_index = row_indices[0];
+    for (; in_range && column < end; column += WIDTH) {
+      long index = SAME_INDEX ? first_index : (long)row_indices[column * index_step];
+      if (index < 0) index += bounds.size;
+      STORE_ALIGNED(REAL, LOAD_ALIGNED(REAL, x + start[2] + index * stride + column * x_step),
+                    y + start[0] + column * y_step);
+    }
+    for (; column < end; column += WIDTH) {
+      const long index = checked_index(row_indices[column * index_step], bounds, faults);
+      VECTOR(REAL) value = SPLAT(REAL, 0);
+      if (index != bounds.size)
+        value = LOAD_ALIGNED(REAL, x + start[2] + index * stride + column * x_step);
+      STORE_ALIGNED(REAL, value, y + start[0] + column * y_step);
+    }
+  }
+}
