@@ -222,3 +222,10 @@ def test_an_axis_of_none_flattens_where_it_does_in_numpy(host):
     assert_array_equal(a.argsort(None), host.argsort(None), strict=True)
     joined = sk.concatenate([a.T, host[0]], axis=None)
     assert_array_equal(joined, np.concatenate([host.T, host[0]], axis=None), strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+def test_astype_keeps_the_order_of_the_axes(host, dtype):
+    result = sk.asarray(host).T.astype(dtype)
+    assert result.strides == (1, 6)
+    assert result.tolist() == host.T.astype(dtype).tolist()

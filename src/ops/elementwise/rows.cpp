@@ -90,7 +90,14 @@ ops::Rows ops::elementwise_rows() { return elementwise_table; }
 STOKER_ELEMENTWISE_OPERATIONS(STOKER_FUNCTIONS)
 
 Array astype(const Operand& x, DType dtype, const Options& options) {
-  if (x.array() != nullptr && x.array()->dtype() == dtype) return copy(*x.array(), options);
+  if (const Array* const same = x.array(); same != nullptr && same->dtype() == dtype) {
+    if (same->is_contiguous() || !options.out.is_null()) return copy(*same, options);
+    // As for any other type, the result keeps the order of the axes.
+    Options in_order = options;
+    in_order.out =
+        ops::Call("astype", {&x, 1}, options).new_result({&x, 1}, 0, same->shape(), dtype);
+    return copy(*same, in_order);
+  }
   const auto make = [&] { return fuse_row(astype_row, {.dtype = dtype}); };
   return immortal<ops::Memo<DType, Fused>>().get(dtype, make).apply({&x, 1}, options);
 }
