@@ -8,9 +8,10 @@
 
 #include "query/index.h"
 
-// The two ways below take rows `top` to `bottom` of a matrix, which are too short to pay for the
-// kernel's own set-up. The pointers are at their arrays' first elements.
-#define ROW_OF(array, row) ((row) * layout->strides[array][0])
+// The two ways below take `count` neighbouring rows, which are too short to pay for the kernel's
+// own set-up. The pointers are at the first of them.
+#define ROW_AXIS max(RANK - 2, 0)
+#define ROW_OF(array, row) ((row) * layout->strides[array][ROW_AXIS])
 
 #if NATIVE_CPU
 // The last piece steps back, so none is partial.
@@ -36,15 +37,14 @@ INLINE void copy_bytes(global uchar* to, global const uchar* from, long size) {
 }
 
 // Each row is dense, and has one index.
-INLINE void take_rows(const Layout* layout, long top, long bottom, global REAL* y,
-                      global const Index* indices, global const REAL* x, Bounds bounds, long stride,
-                      global long* faults) {
+INLINE void take_rows(const Layout* layout, long count, global REAL* y, global const Index* indices,
+                      global const REAL* x, Bounds bounds, long stride, global long* faults) {
   const long length = layout->shape[RANK - 1];
   const long size = ROW_BYTES != 0 ? ROW_BYTES : length * sizeof(REAL);
   // The hardware cannot guess which rows come next, and a large source is not in the cache.
   const long lead = bounds.size * size < 1 << 20 ? 0 : size > 256 ? 4 : 16;
-  for (long row = top; row < bottom; ++row) {
-    if (lead != 0 && row + lead < layout->rows) {
+  for (long row = 0; row < count; ++row) {
+    if (lead != 0 && row + lead < count) {
       const long coming = wrapped_index(indices[ROW_OF(1, row + lead)], bounds);
       global const uchar* next = (global const uchar*)(x + ROW_OF(2, row + lead) + coming * stride);
       ROLLED for (long at = 0; at < min(size, 1024L); at += 64) PREFETCH(next + at);
@@ -61,16 +61,16 @@ INLINE void take_rows(const Layout* layout, long top, long bottom, global REAL* 
 }
 
 // All rows have the same few indices. A few rows at a time stay in the cache between columns.
-INLINE void take_columns(const Layout* layout, long top, long bottom, global REAL* y,
+INLINE void take_columns(const Layout* layout, long count, global REAL* y,
                          global const Index* indices, global const REAL* x, Bounds bounds,
                          long stride, global long* faults) {
-  for (; top < bottom; top += 64) {
+  for (long top = 0; top < count; top += 64) {
     for (long column = 0; column < layout->shape[RANK - 1]; ++column) {
       const long index =
           checked_index(indices[column * layout->strides[1][RANK - 1]], bounds, faults);
       global REAL* to = y + column * layout->strides[0][RANK - 1];
       global const REAL* from = x + index * stride + column * layout->strides[2][RANK - 1];
-      ROLLED for (long row = top; row < min(top + 64, bottom); ++row) {
+      ROLLED for (long row = top; row < min(top + 64, count); ++row) {
         to[ROW_OF(0, row)] = index != bounds.size ? from[ROW_OF(2, row)] : 0;
       }
     }
@@ -90,17 +90,24 @@ kernel void take(const Layout layout, global REAL* y, global const Index* indice
   long column = first - row * length;
   global const Index* known_good = 0;
 
-  // These give an item the rows that start in its share.
-#define TAKE_BY(way)                                                                               \
-  way(&layout, row + (column != 0), min((long)(first + share + length - 1) / length, layout.rows), \
-      y + layout.offsets[0], indices + layout.offsets[1], x + layout.offsets[2], bounds, stride,   \
-      faults)
-  if (RANK == 2 && SAME_INDEX && x_step == 1 && y_step == 1 && length <= share) {
-    TAKE_BY(take_rows);
-    return;
-  }
-  if (RANK == 2 && !SAME_INDEX && layout.strides[1][0] == 0 && length <= 6) {
-    TAKE_BY(take_columns);
+  const bool by_rows = SAME_INDEX && x_step == 1 && y_step == 1 && length <= share / 8;
+  const bool by_columns = !SAME_INDEX && layout.strides[1][ROW_AXIS] == 0 && length <= 6;
+  if (RANK > 1 && (by_rows || by_columns)) {
+    // The item has the rows that start in its share.
+    const long bottom = min((long)(first + share + length - 1) / length, layout.rows);
+    for (row += column != 0; row < bottom;) {
+      long start[ARRAYS];
+      locate_row(start, &layout, row);
+      const long count = min(bottom - row, layout.shape[ROW_AXIS] - row % layout.shape[ROW_AXIS]);
+      if (SAME_INDEX) {
+        take_rows(&layout, count, y + start[0], indices + start[1], x + start[2], bounds, stride,
+                  faults);
+      } else {
+        take_columns(&layout, count, y + start[0], indices + start[1], x + start[2], bounds, stride,
+                     faults);
+      }
+      row += count;
+    }
     return;
   }
 
