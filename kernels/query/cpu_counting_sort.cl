@@ -32,19 +32,9 @@ kernel void counting_sort_write(global const Bits* x, long x_start, global Bits*
     for (long part = 0; part < parts; ++part) count += counts[part * KEYS + key];
     if (key == SIGN_BIT) zeros = y;
     if (key == LAST_KEY) nans = y;
-    Bits bits = SIGNED ? key ^ SIGN_BIT : key;
-    if (INFINITE != 0) bits = key >= SIGN_BIT ? key - SIGN_BIT : SIGN_BIT | (SIGN_BIT - key);
+    const Bits bits = bits_of_key(key);
     for (long i = 0; i < count; ++i) y[i] = bits;
     y += count;
   }
-  // The zeros share a key, as do all NaN, so those are copied in their first order.
-  for (long i = 0; INFINITE != 0 && i < length; ++i) {
-    const Bits magnitude = x[i] & (SIGN_BIT - 1);
-    if ((Bits)(magnitude - 1) < (Bits)INFINITE) continue;
-    if (magnitude == 0) {
-      *zeros++ = x[i];
-    } else {
-      *nans++ = x[i];
-    }
-  }
+  if (INFINITE != 0) copy_zeros_and_nans(x, length, zeros, nans);
 }

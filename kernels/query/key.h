@@ -15,3 +15,23 @@ INLINE Bits key_of(Bits bits) {
   const Bits key = bits >= SIGN_BIT ? SIGN_BIT - magnitude : SIGN_BIT + magnitude;
   return magnitude > (Bits)INFINITE ? LAST_KEY : key;
 }
+
+// The inverse, where a key has one value.
+INLINE Bits bits_of_key(Bits key) {
+  if (INFINITE == 0) return SIGNED ? key ^ SIGN_BIT : key;
+  return key >= SIGN_BIT ? key - SIGN_BIT : SIGN_BIT | (SIGN_BIT - key);
+}
+
+// Copies a row's zeros and NaN, in their first order, to where their keys were sorted.
+INLINE void copy_zeros_and_nans(global const Bits* x, long length, global Bits* zeros,
+                                global Bits* nans) {
+  for (long i = 0; i < length; ++i) {
+    const Bits magnitude = x[i] & (SIGN_BIT - 1);
+    if ((Bits)(magnitude - 1) < (Bits)INFINITE) continue;
+    if (magnitude == 0) {
+      *zeros++ = x[i];
+    } else {
+      *nans++ = x[i];
+    }
+  }
+}

@@ -67,6 +67,9 @@ def test_take_short_rows_and_few_columns(stoker, random, length):
     rows, columns = random_indices(random, 9500, 9001), random_indices(random, 3, length)
     assert_same_bits(stoker.apply("take", x, rows, axis=0), x[rows])
     assert_same_bits(stoker.apply("take", x, columns, axis=1), x[:, columns])
+    stack, rows = x[1:].reshape(30, 300, length)[:, 7:], random_indices(random, 170, 293)
+    assert_same_bits(stoker.apply("take", stack, rows, axis=1), stack[:, rows])
+    assert_same_bits(stoker.apply("take", stack, columns, axis=2), stack[..., columns])
 
 
 @pytest.mark.parametrize("dtype", MOVED, ids=str)
@@ -192,6 +195,14 @@ def test_sort(stoker, random, dtype):
         check_sort(stoker, random_values(random, (301, 100), dtype))
         check_sort(stoker, *random_operand(random, dtype))
         check_sort(stoker, random_values(random, (5000, 3), dtype), 0)
+
+
+@pytest.mark.parametrize("dtype", SORTED, ids=str)
+def test_sort_many_short_rows(stoker, random, dtype):
+    for length in [*range(1, 20), 31, 33, 64, 100, 256, 1001]:
+        x = random_values(random, (35, length), dtype)
+        x[::3] = random.choice(edge_values(dtype), (12, length))
+        check_sort(stoker, x)
 
 
 def test_sort_patterns(stoker, random):

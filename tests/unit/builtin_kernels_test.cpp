@@ -76,6 +76,8 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
       {"query/cumsum.cl",
        parse_macros("INPUT=9 OUTPUT=9 TERM=11 GROUP=256 SHARE=16 STRIP=1 SHORT=0")},
       {"query/cpu_counting_sort.cl", parse_macros("REAL=ushort SIGNED=0 INFINITE=31744")},
+      {"query/cpu_network_sort.cl",
+       parse_macros("REAL=ushort WIDTH=4 SIGNED=0 INFINITE=31744 LONGEST=64")},
       {"query/cpu_quicksort.cl", parse_macros("REAL=uint WIDTH=16 SIGNED=1 INFINITE=0")},
       {"query/merge_sort.cl",
        parse_macros("REAL=ushort SIGNED=0 INFINITE=31744 GROUP=256 SHARE=4 ORDER=1")},

@@ -8,6 +8,35 @@
 #include "support/numbers.hpp"
 
 namespace stoker::ops {
+namespace {
+
+std::size_t network_lanes(const Array& x) { return size_of(x.dtype()) == 8 ? 8 : 16; }
+
+/// A network's work grows faster than a row, and the other sorts are slowest for 2 bytes.
+std::size_t longest_for_network(const Array& x) {
+  const std::size_t element = size_of(x.dtype());
+  const std::size_t room = x.device().properties().local_memory / 2 / (network_lanes(x) * element);
+  return std::min<std::size_t>(room, element == 2 ? 4096 : 256);
+}
+
+}  // namespace
+
+bool suits_network_sort(const Device& device, const Array& x) {
+  if (row_length(x) > 64 && suits_quicksort(device, x)) return false;
+  return is_cpu(device) && row_length(x) <= longest_for_network(x) &&
+         x.size() / row_length(x) >= network_lanes(x);
+}
+
+void network_sort(const Queue& queue, const Array& x, const Array& y) {
+  const std::size_t length = row_length(x);
+  const std::size_t rows = x.size() / length;
+  const std::size_t share = round_up(divide_up(16384, length), network_lanes(x));
+  queue.launch(
+      sort_kernel(x, "query/cpu_network_sort.cl", "network_sort", Macro{"WIDTH", network_lanes(x)},
+                  Macro{"LONGEST", longest_for_network(x)}),
+      {.grid = {divide_up(rows, share)}}, pointer(x), start(x), pointer(y), start(y), as_long(rows),
+      static_cast<int>(length), as_long(share));
+}
 
 bool suits_quicksort(const Device& device, const Array& x) {
   return is_cpu(device) && vector_width(device, DType::float32) == 16 && size_of(x.dtype()) >= 4 &&

@@ -39,6 +39,7 @@ void stable_sort(const Queue& queue, const Array& x, const Array& sorted, const 
 }
 
 void sort_rows(const Queue& queue, const Array& x, const Array& sorted) {
+  if (suits_network_sort(queue.device(), x)) return network_sort(queue, x, sorted);
   if (suits_quicksort(queue.device(), x)) return quicksort(queue, x, sorted);
   if (suits_counting_sort(queue.device(), x)) return counting_sort(queue, x, sorted);
   if (suits_rank_sort(queue.device(), x)) return rank_sort(queue, x, sorted, false);

@@ -23,6 +23,8 @@ void merge_sort(const Queue& queue, const Array& x, const Array& sorted, const A
 std::size_t merge_passes(const Array& x);
 
 /// The ways of sort_rows on a CPU.
+bool suits_network_sort(const Device& device, const Array& x);
+void network_sort(const Queue& queue, const Array& x, const Array& y);
 bool suits_quicksort(const Device& device, const Array& x);
 void quicksort(const Queue& queue, const Array& x, const Array& y);
 bool suits_counting_sort(const Device& device, const Array& x);
