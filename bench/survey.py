@@ -115,7 +115,11 @@ class Survey:
         got = self.peer.library.from_dlpack(result.astype("float64"))
         is_right = tuple(got.shape) == tuple(expected.shape)
         if is_right and math.prod(got.shape):
-            largest = float(self.peer.library.nan_to_num(abs(expected), posinf=0).max())
+            # A sum's error grows with its size, which an activation may hide.
+            sums = (
+                wide[0] @ wide[1] if self.case.attributes.get("activation") == "tanh" else expected
+            )
+            largest = float(self.peer.library.nan_to_num(abs(sums), posinf=0).max())
             bound = TOLERANCES.get(str(result.dtype), 0) * max(1, largest)
             is_right = bool(((abs(got - expected) <= bound) | (got == expected)).all())
         if not is_right:
