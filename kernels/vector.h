@@ -106,6 +106,15 @@
 #define END_STREAM()
 #endif
 
+// AVX-512 makes a comparison's bytes by a masked load of a constant. While no lane is ever set, the
+// constants' page stays unmapped, and each such load takes a hundred nanoseconds.
+#if NATIVE_CPU
+static constant int any_constant = 1;
+#define MAP_CONSTANTS() (void)*(volatile constant int*)&any_constant
+#else
+#define MAP_CONSTANTS()
+#endif
+
 #if NATIVE_CPU
 #define PREFETCH(from) __builtin_prefetch((const void*)(size_t)(from), 0, 2)
 #else

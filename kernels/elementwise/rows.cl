@@ -66,6 +66,7 @@ kernel void elementwise(ulong size OUTPUT_PARAMETERS INPUT_PARAMETERS) {
 #else
 kernel void elementwise(const Layout layout OUTPUT_PARAMETERS INPUT_PARAMETERS) {
 #endif
+  MAP_CONSTANTS();
   const ulong length = layout.shape[RANK - 1];
   // Rows are counted in whole vectors, so that no vector spans two of them.
   const ulong padded = (length + WIDTH - 1) / WIDTH * WIDTH;

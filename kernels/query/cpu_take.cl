@@ -89,6 +89,7 @@ kernel void take(const Layout layout, global REAL* y, global const Index* indice
   long row = RANK == 1 ? 0 : first / (ulong)length;
   long column = first - row * length;
   global const Index* known_good = 0;
+  MAP_CONSTANTS();
 
   const bool by_rows = SAME_INDEX && x_step == 1 && y_step == 1 && length <= share / 8;
   const bool by_columns = !SAME_INDEX && layout.strides[1][ROW_AXIS] == 0 && length <= 6;

@@ -90,6 +90,7 @@ kernel MANY_LOADS(GROUP) void reduce(const Layout layout, const Division d, glob
                                      long out_start, global Total* values, global EXTRA* extras,
                                      global const Total* centres, Total divisor,
                                      int root INPUT_PARAMETERS) {
+  MAP_CONSTANTS();
   const long length = layout.shape[RANK - 1 - ACROSS];
   const Ending ending = {d.lines * length, divisor, root};
   const long share = GROUP > 1 ? 1 : d.share;
