@@ -12,6 +12,7 @@ namespace {
 // CBLAS's values, which CLBlast shares.
 constexpr int row_major = 101;
 constexpr int not_transposed = 111;
+constexpr int transposed = 112;
 
 template <class Size>
 struct GemmSizes {
@@ -32,7 +33,7 @@ std::function<void()> typed(sk::DType dtype, const Gemm& gemm) {
 
 }  // namespace
 
-Multiplier cublas(const Settings& settings, const sk::Array& a, const sk::Array& b) {
+BlasCall cublas(const Settings& settings, const sk::Array& a, const sk::Array& b) {
   const Library library{"libcublas.so.13", "libcublas.so.12"};
   make_cuda_current(settings.device);
   void* created = nullptr;
@@ -50,7 +51,7 @@ Multiplier cublas(const Settings& settings, const sk::Array& a, const sk::Array&
   return {"cuBLAS", typed(a.dtype(), gemm), [=] { return HostArray(c); }};
 }
 
-Multiplier openblas(const Settings& settings, const sk::Array& a, const sk::Array& b) {
+BlasCall openblas(const Settings& settings, const sk::Array& a, const sk::Array& b) {
   // These would hold it to the kernels for an older CPU.
   unsetenv("OPENBLAS_CORETYPE");
   unsetenv("OPENBLAS_L2_SIZE");
@@ -71,7 +72,7 @@ Multiplier openblas(const Settings& settings, const sk::Array& a, const sk::Arra
           typed(a.dtype(), gemm), [=] { return *c; }};
 }
 
-Multiplier clblast(const Settings& settings, const sk::Array& a, const sk::Array& b) {
+BlasCall clblast(const Settings& settings, const sk::Array& a, const sk::Array& b) {
   const Library library{"libclblast.so.1"};
   const GemmSizes<std::size_t> s(a, b);
   const sk::Array left = in_driver_memory(a);
@@ -86,6 +87,22 @@ Multiplier clblast(const Settings& settings, const sk::Array& a, const sk::Array
                  memory(c), start, s.n, &native, nullptr);
   };
   return {"CLBlast", typed(a.dtype(), gemm), [=] { return HostArray(c); }};
+}
+
+BlasCall clblast_transpose(const Settings& settings, const sk::Array& x) {
+  const Library library{"libclblast.so.1"};
+  const std::size_t rows = x.shape()[0];
+  const std::size_t columns = x.shape()[1];
+  const sk::Array from = in_driver_memory(x);
+  const sk::Array to = in_driver_memory(poisoned(settings, {columns, rows}));
+  const auto copy = [=, queue = settings.device.queue()](char type, auto one, auto /*zero*/) {
+    constexpr std::size_t start = 0;
+    void* native = queue.native();
+    library.call(fmt::format("CLBlast{}omatcopy", type), row_major, transposed, rows, columns, one,
+                 from.buffer().native().handle, start, columns, to.buffer().native().handle, start,
+                 rows, &native, nullptr);
+  };
+  return {"CLBlast", typed(x.dtype(), copy), [=] { return HostArray(to); }};
 }
 
 }  // namespace race

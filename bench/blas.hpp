@@ -7,15 +7,16 @@
 
 namespace race {
 
-/// A library set up to multiply two contiguous matrices. Making one throws Missing without it.
-struct Multiplier {
+/// A library set up to work on contiguous matrices. Making one throws Missing without it.
+struct BlasCall {
   std::string name;
   std::function<void()> run;
   std::function<HostArray()> result;
 };
 
-Multiplier cublas(const Settings& settings, const sk::Array& a, const sk::Array& b);
-Multiplier openblas(const Settings& settings, const sk::Array& a, const sk::Array& b);
-Multiplier clblast(const Settings& settings, const sk::Array& a, const sk::Array& b);
+BlasCall cublas(const Settings& settings, const sk::Array& a, const sk::Array& b);
+BlasCall openblas(const Settings& settings, const sk::Array& a, const sk::Array& b);
+BlasCall clblast(const Settings& settings, const sk::Array& a, const sk::Array& b);
+BlasCall clblast_transpose(const Settings& settings, const sk::Array& x);
 
 }  // namespace race

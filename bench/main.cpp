@@ -21,6 +21,7 @@ Races (all of them by default):
   matmul:MxKxN     beside cuBLAS, OpenBLAS and CLBlast, where they are installed
   add:N            beside a device copy of the same bytes
   softmax:RxC      beside a device copy of the same bytes
+  transpose:RxC    the same, and beside CLBlast
   launch:N         a checked launch and an Array add, beside the driver's launch
   triton:N         a checked Triton launch, beside the driver's launch of that cubin
   replay:N         a list of 100 adds, beside the driver's graph of them
@@ -29,7 +30,7 @@ One size stands for all of them, and 2^N is a power of two.
 
 Options:
   --device ID        such as cuda:0 or cpu; the best by default
-  --dtype TYPE       float32 or float64, for matmul, add and softmax
+  --dtype TYPE       float32 or float64, for matmul, add, softmax and transpose
   --precision NAME   standard, strict or tf32, for Stoker's matmul
   --rounds N         turns for each contestant; 15 by default
   --openblas FILE    the OpenBLAS to race, which may be SciPy's
@@ -50,10 +51,11 @@ struct Kind {
   std::string_view on_cpu;
 };
 
-constexpr std::array<Kind, 7> kinds{{
+constexpr std::array<Kind, 8> kinds{{
     {"matmul", race_matmul, 3, "4096", "2048"},
     {"add", race_add, 1, "2^28", "2^24"},
     {"softmax", race_softmax, 2, "4096x6272", "4096"},
+    {"transpose", race_transpose, 2, "8192", "4096"},
     {"launch", race_launch, 1, "256", "256"},
     {"triton", race_triton, 1, "256", "256"},
     {"replay", race_replay, 1, "256", "256"},

@@ -40,7 +40,7 @@ void race_matmul(const Settings& settings, const Sizes& sizes) {
   const sk::Array b = random_array(settings, {k, n});
   const HostArray host_a(a);
   const HostArray host_b(b);
-  const auto checked = [&](const Multiplier& multiplier, double rounding) {
+  const auto checked = [&](const BlasCall& multiplier, double rounding) {
     return Contestant{multiplier.name, multiplier.run, [&, multiplier, rounding] {
                         return matmul_error(host_a, host_b, multiplier.result(), k, rounding);
                       }};
@@ -56,8 +56,8 @@ void race_matmul(const Settings& settings, const Sizes& sizes) {
   if (settings.device.backend() == "opencl") invite("CLBlast", clblast);
 
   const sk::Options options{.out = poisoned(settings, {m, n}), .precision = settings.precision};
-  const Multiplier ours{fmt::format("stoker/{}", sk::matmul_path(a, b, options)),
-                        [&] { sk::matmul(a, b, options); }, [&] { return HostArray(options.out); }};
+  const BlasCall ours{fmt::format("stoker/{}", sk::matmul_path(a, b, options)),
+                      [&] { sk::matmul(a, b, options); }, [&] { return HostArray(options.out); }};
   race.contestants.push_back(
       checked(ours, settings.precision == sk::Precision::tf32 ? 0x1p-11 : host_a.rounding()));
   run(settings, race);

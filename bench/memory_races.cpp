@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "race.hpp"
+#include "blas.hpp"
 
 namespace race {
 namespace {
@@ -68,6 +68,28 @@ void race_softmax(const Settings& settings, const Sizes& sizes) {
   race.contestants.push_back(
       {"stoker", [&] { sk::softmax(x, options); },
        [&] { return softmax_error(HostArray(x), HostArray(options.out), sizes[1]); }});
+  run(settings, race);
+}
+
+void race_transpose(const Settings& settings, const Sizes& sizes) {
+  const sk::Array x = random_array(settings, sizes);
+  const auto error = [&, given = HostArray(x)](const HostArray& y) {
+    for (std::size_t i = 0; i < y.size(); ++i) {
+      if (y[i] != given[i % sizes[0] * sizes[1] + i / sizes[0]]) return double{INFINITY};
+    }
+    return 0.0;
+  };
+  Race race =
+      against_copy(settings, fmt::format("transpose:{}x{}", sizes[0], sizes[1]), 2 * x.size());
+  if (settings.device.backend() == "opencl") {
+    race.invite("CLBlast", [&] {
+      const BlasCall peer = clblast_transpose(settings, x);
+      return Contestant{peer.name, peer.run, [&error, peer] { return error(peer.result()); }};
+    });
+  }
+  const sk::Options options{.out = poisoned(settings, {sizes[1], sizes[0]})};
+  race.contestants.push_back({"stoker", [&] { sk::transpose(x, options); },
+                              [&] { return error(HostArray(options.out)); }});
   run(settings, race);
 }
 

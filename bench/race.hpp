@@ -88,6 +88,7 @@ using Sizes = std::vector<std::size_t>;
 void race_matmul(const Settings& settings, const Sizes& sizes);
 void race_add(const Settings& settings, const Sizes& sizes);
 void race_softmax(const Settings& settings, const Sizes& sizes);
+void race_transpose(const Settings& settings, const Sizes& sizes);
 void race_launch(const Settings& given, const Sizes& sizes);
 void race_triton(const Settings& given, const Sizes& sizes);
 void race_replay(const Settings& given, const Sizes& sizes);
