@@ -27,11 +27,7 @@ INLINE void copy_zeros_and_nans(global const Bits* x, long length, global Bits* 
                                 global Bits* nans) {
   for (long i = 0; i < length; ++i) {
     const Bits magnitude = x[i] & (SIGN_BIT - 1);
-    if ((Bits)(magnitude - 1) < (Bits)INFINITE) continue;
-    if (magnitude == 0) {
-      *zeros++ = x[i];
-    } else {
-      *nans++ = x[i];
-    }
+    if (magnitude == 0) *zeros++ = x[i];
+    if (magnitude > (Bits)INFINITE) *nans++ = x[i];
   }
 }
