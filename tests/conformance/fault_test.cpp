@@ -57,7 +57,7 @@ TEST_P(Conformance, ANegativePowerOfAnIntegerIsAFault) {
 
   // The lanes that a short array leaves over would have an exponent below 0.
   const sk::Fused total =
-      sk::fuse([](auto base, auto shift) { return sum(pow(base, base - shift)); });
+      sk::fuse([](const auto& base, const auto& shift) { return sum(pow(base, base - shift)); });
   EXPECT_EQ(total(x + 1, 2).to_vector<std::int64_t>()[0], 1 + 3 + 16);
   EXPECT_TRUE(refused(total(x, 3)));
   EXPECT_EQ(total(x.slice(0, {3}), 3).to_vector<std::int64_t>()[0], 0);

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 
+#include "backends/backend.hpp"
 #include "backends/opencl/context.hpp"
 
 namespace stoker::opencl {
