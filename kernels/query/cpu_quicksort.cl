@@ -20,17 +20,7 @@ typedef struct {
   ulong high;
 } Range;
 
-INLINE Keys keys_of(Keys bits) {
-  if (INFINITE == 0) return SIGNED ? bits ^ SIGN_BIT : bits;
-  const Keys magnitude = bits & (SIGN_BIT - 1);
-  const Keys keys = bits >= SIGN_BIT ? SIGN_BIT - magnitude : SIGN_BIT + magnitude;
-  return magnitude > (Bits)INFINITE ? LAST_KEY : keys;
-}
-
-INLINE Keys bits_of(Keys keys) {
-  if (INFINITE == 0) return SIGNED ? keys ^ SIGN_BIT : keys;
-  return keys >= SIGN_BIT ? keys - SIGN_BIT : SIGN_BIT | (SIGN_BIT - keys);
-}
+DEFINE_KEYS(Keys, keys_of, bits_of)
 
 INLINE int lanes_left(long count) { return count < 0 ? 0 : count < WIDTH ? count : WIDTH; }
 

@@ -8,19 +8,21 @@ typedef REAL Bits;
 #define SIGN_BIT ((Bits)((Bits)1 << (8 * sizeof(Bits) - 1)))
 #define LAST_KEY ((Bits)(~(Bits)0))
 
-// The two zeros have one key, and so have all NaN, which come last.
-INLINE Bits key_of(Bits bits) {
-  if (INFINITE == 0) return SIGNED ? bits ^ SIGN_BIT : bits;
-  const Bits magnitude = bits & (SIGN_BIT - 1);
-  const Bits key = bits >= SIGN_BIT ? SIGN_BIT - magnitude : SIGN_BIT + magnitude;
-  return magnitude > (Bits)INFINITE ? LAST_KEY : key;
-}
+// Defines both ways for T, which is Bits or a vector of them. The two zeros have one key, and so
+// have all NaN, which come last. The way back gives each of those keys just one value.
+#define DEFINE_KEYS(T, to_key, to_bits)                                           \
+  INLINE T to_key(T bits) {                                                       \
+    if (INFINITE == 0) return SIGNED ? bits ^ SIGN_BIT : bits;                    \
+    const T magnitude = bits & (SIGN_BIT - 1);                                    \
+    const T key = bits >= SIGN_BIT ? SIGN_BIT - magnitude : SIGN_BIT + magnitude; \
+    return magnitude > (Bits)INFINITE ? LAST_KEY : key;                           \
+  }                                                                               \
+  INLINE T to_bits(T key) {                                                       \
+    if (INFINITE == 0) return SIGNED ? key ^ SIGN_BIT : key;                      \
+    return key >= SIGN_BIT ? key - SIGN_BIT : SIGN_BIT | (SIGN_BIT - key);        \
+  }
 
-// The inverse, where a key has one value.
-INLINE Bits bits_of_key(Bits key) {
-  if (INFINITE == 0) return SIGNED ? key ^ SIGN_BIT : key;
-  return key >= SIGN_BIT ? key - SIGN_BIT : SIGN_BIT | (SIGN_BIT - key);
-}
+DEFINE_KEYS(Bits, key_of, bits_of_key)
 
 // Copies a row's zeros and NaN, in their first order, to where their keys were sorted.
 INLINE void copy_zeros_and_nans(global const Bits* x, long length, global Bits* zeros,

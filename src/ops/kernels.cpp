@@ -83,6 +83,10 @@ std::size_t local_room(const Device& device) {
   return std::min(device.properties().local_memory, 48 * kib);
 }
 
+std::size_t cpu_local_room(const Device& device) {
+  return std::min(device.properties().local_memory / 2, 512 * kib);
+}
+
 Array as_bits(const Array& x) {
   return {x.buffer(), bits_type(x.dtype()), x.shape(), x.strides(), x.offset()};
 }

@@ -64,6 +64,12 @@ Launch items_launch(const Device& device, const Kernel& kernel, std::size_t item
 
 /// The local memory that a kernel may declare. CUDA has more, but only if a launch asks for it.
 std::size_t local_room(const Device& device);
+/// What a CPU's kernel may fill and still keep in the cache: half of its local memory, which PoCL
+/// gives as the size of a core's L2.
+std::size_t cpu_local_room(const Device& device);
+
+/// In bytes, on a CPU.
+inline constexpr std::size_t cache_line = 64;
 
 /// What a kernel gets for a buffer. A plain `cl_mem` cannot start at any byte, so there it is the
 /// whole allocation, and the kernel adds start_index().

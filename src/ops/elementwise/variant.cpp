@@ -13,8 +13,6 @@
 namespace stoker::ops {
 namespace {
 
-constexpr std::size_t cache_line = 64;
-
 bool overlaps_another(const Layout& layout, std::size_t output) {
   for (std::size_t index = 0; index < layout.array_count(); ++index) {
     if (index != output && layout.array(index).buffer().overlaps(layout.array(output).buffer()))

@@ -55,15 +55,14 @@ struct Panels {
         rows(std::min(tuned(device, "matmul.tile_sums") / vectors,
                       std::max<std::size_t>(width, 12))),
         columns(vectors * width) {
-    // PoCL gives the size of a core's L2 cache as its local memory. B takes half of it.
-    const std::size_t room = std::min(device.properties().local_memory / 2, 512 * kib);
+    const std::size_t room = cpu_local_room(device);  // For B.
     const std::size_t panel_row = columns * size_of(sum);
     depth = std::clamp(std::bit_floor(room / panel_row / 4), std::size_t{16},
                        tuned(device, "matmul.depth"));
     count = std::max<std::size_t>(room / panel_row / depth, 1);
   }
 
-  /// Sums that wait in local memory take most of the other half.
+  /// Sums that wait in local memory take most of what B leaves.
   std::size_t kept_down() const { return std::max<std::size_t>(depth * 3 / 4 / rows, 1); }
 
   std::vector<Macro> macros(const MatmulProblem& p, bool in_c, bool prepared) const {

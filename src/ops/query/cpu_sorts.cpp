@@ -15,7 +15,7 @@ std::size_t network_lanes(const Array& x) { return size_of(x.dtype()) == 8 ? 8 :
 /// A network's work grows faster than a row, and the other sorts are slowest for 2 bytes.
 std::size_t longest_for_network(const Array& x) {
   const std::size_t element = size_of(x.dtype());
-  const std::size_t room = x.device().properties().local_memory / 2 / (network_lanes(x) * element);
+  const std::size_t room = cpu_local_room(x.device()) / (network_lanes(x) * element);
   return std::min<std::size_t>(room, element == 2 ? 4096 : 256);
 }
 

@@ -125,7 +125,7 @@ class Softmax {
     return {
         .split = layout_.length() > 4 * cpu_segment && (layout_.rows() < cores || !stays_in_cache),
         .width = vector_width(device_, dtype_),
-        .kept = std::min(properties_.local_memory / 2, 512 * kib) / size_of(dtype_),
+        .kept = cpu_local_room(device_) / size_of(dtype_),
         // The ends of a row share lines with its neighbours, and are stored as usual.
         .streams = dense_ && layout_.length() >= 256 && outgrows_cache(layout_, 1, device_)};
   }

@@ -6,12 +6,11 @@
 #include <bit>
 #include <cstdlib>
 
+#include "ops/types.hpp"
 #include "support/numbers.hpp"
 
 namespace stoker::ops {
 namespace {
-
-constexpr std::size_t line_bytes = 64;
 
 /// The axis along which the source is stored. One that it only repeats along does not count.
 std::size_t source_axis(const Layout& layout) {
@@ -94,17 +93,17 @@ TransposingCopy::Tile TransposingCopy::cpu_tile(const Device& device) const {
 }
 
 std::size_t TransposingCopy::cpu_width() const {
-  return std::min<std::size_t>(line_bytes / size_of(to_.dtype()), 16);
+  return std::min<std::size_t>(cache_line / size_of(to_.dtype()), 16);
 }
 
 bool TransposingCopy::streams_lines() const {
   const std::size_t element = size_of(to_.dtype());
   return !in_place_ && is_dense() && to_.size() * element > 4 * mib &&
-         layout_.length() * element >= 4 * line_bytes && layout_.shape()[y_axis_] >= cpu_width();
+         layout_.length() * element >= 4 * cache_line && layout_.shape()[y_axis_] >= cpu_width();
 }
 
 TransposingCopy::Tile TransposingCopy::lines_tile(const Device& device) const {
-  const std::size_t line = line_bytes / size_of(to_.dtype());
+  const std::size_t line = cache_line / size_of(to_.dtype());
   const std::size_t lines = tuned(device, "transpose.tile_x") / 32;
   const std::size_t y = tuned(device, "transpose.tile_y");
   // The skew is turned twice, which matters less in a wider tile.
@@ -128,16 +127,15 @@ void TransposingCopy::run(const Queue& queue) const {
 
 void TransposingCopy::launch(const Queue& queue, std::string_view file, std::string_view name,
                              const Tile& tile, const Macro& size) const {
-  const Kernel& kernel =
-      builtin_kernel(queue.device(), file, name, integer_dtype(size_of(to_.dtype()), false),
-                     {{"RANK", layout_.rank()},
-                      {"Y_AXIS", y_axis_},
-                      {"TILE_X", tile.x},
-                      {"TILE_Y", tile.y},
-                      {"SKEW", tile.skew},
-                      {"DENSE", is_dense()},
-                      {"IN_PLACE", in_place_},
-                      size});
+  const Kernel& kernel = builtin_kernel(queue.device(), file, name, bits_type(to_.dtype()),
+                                        {{"RANK", layout_.rank()},
+                                         {"Y_AXIS", y_axis_},
+                                         {"TILE_X", tile.x},
+                                         {"TILE_Y", tile.y},
+                                         {"SKEW", tile.skew},
+                                         {"DENSE", is_dense()},
+                                         {"IN_PLACE", in_place_},
+                                         size});
   const std::size_t height = layout_.shape()[y_axis_];
   const std::size_t tiles = layout_.rows() / height * divide_up(height, tile.y) *
                             divide_up(layout_.length() + tile.skew, tile.x);
