@@ -60,6 +60,21 @@ TEST_P(Conformance, AnAllocationThatFailsInItsEventIsOutOfMemory) {
   EXPECT_TRUE(fails_with(sk::ErrorCode::out_of_memory, {"no room"}, [&] { device.allocate(64); }));
 }
 
+TEST_P(Conformance, ADriverMayReadAMigrationsListAfterItHasEnded) {
+  if (!has_plain_buffers(device)) GTEST_SKIP() << "this device's buffers are not cl_mem";
+  device.wait();
+  device.pool().trim();
+  std::map<cl_mem, const cl_mem*> lists;
+  const OpenClHook<&OpenClApi::clEnqueueMigrateMemObjects> watch(
+      [&](auto real, cl_command_queue on, cl_uint count, const cl_mem* list, auto... args) {
+        lists[*list] = list;
+        return real(on, count, list, args...);
+      });
+  const std::array buffers{device.allocate(64), device.allocate(64), device.allocate(64)};
+  EXPECT_EQ(lists.size(), buffers.size());
+  for (const auto& [buffer, list] : lists) EXPECT_EQ(*list, buffer);
+}
+
 TEST_P(Conformance, SharedVirtualMemoryHasTheAlignmentOfBuffers) {
   if (device.backend() != "opencl" || !device.properties().addresses) {
     GTEST_SKIP() << "this is not an OpenCL device with SVM";

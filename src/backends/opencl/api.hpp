@@ -63,6 +63,7 @@ namespace stoker::opencl {
   X(clRetainCommandQueue)                     \
   X(clRetainContext)                          \
   X(clRetainMemObject)                        \
+  X(clSetMemObjectDestructorCallback)         \
   X(clSetEventCallback)                       \
   X(clSetKernelArg)                           \
   X(clWaitForEvents)

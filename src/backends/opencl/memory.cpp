@@ -71,12 +71,28 @@ class BufferMemory final : public backend::Memory {
     return buffer_.get();
   }
 
+  // NVIDIA's driver keeps the caller's list of buffers, and reads it again after the command has
+  // ended. So this one lasts as long as the driver has the buffer.
+  const cl_mem* as_list() {
+    const std::lock_guard lock(mutex_);
+    if (list_ == nullptr) {
+      auto list = std::make_unique<cl_mem>(buffer_.get());
+      const auto release = [](cl_mem, void* kept) { delete static_cast<cl_mem*>(kept); };
+      check(api().clSetMemObjectDestructorCallback(buffer_.get(), release,
+                                                   static_cast<void*>(list.get())),
+            "moving a buffer");
+      list_ = list.release();
+    }
+    return list_;
+  }
+
  private:
   const Context& context_;
   MemoryHandle buffer_;
   std::size_t size_;
   std::mutex mutex_;
   void* mapped_ = nullptr;
+  const cl_mem* list_ = nullptr;
 };
 
 // A CPU driver's memory is ordinary pages. Huge ones spare most page faults and TLB misses.
@@ -113,15 +129,16 @@ std::unique_ptr<backend::Memory> allocate_buffer(const Context& context, std::si
   const cl_mem_flags place = kind == MemoryKind::device ? 0 : CL_MEM_ALLOC_HOST_PTR;
   MemoryHandle buffer(create("allocate", api().clCreateBuffer, context.context,
                              CL_MEM_READ_WRITE | place, size, nullptr));
+  auto memory = std::make_unique<BufferMemory>(context, std::move(buffer), size, kind);
   if (kind == MemoryKind::device) {
     // Drivers allocate on first use. Forcing that now lets the pool see a failure and retry.
-    context.run_now("allocate", [handle = buffer.get()](cl_command_queue queue, cl_event* event) {
-      const cl_int status = api().clEnqueueMigrateMemObjects(
-          queue, 1, &handle, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, event);
+    context.run_now("allocate", [&](cl_command_queue queue, cl_event* event) {
+      const cl_int status =
+          enqueue_migration(queue, *memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, event);
       return status == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : status;
     });
   }
-  return std::make_unique<BufferMemory>(context, std::move(buffer), size, kind);
+  return memory;
 }
 
 }  // namespace
@@ -165,6 +182,13 @@ std::unique_ptr<backend::Memory> wrap_memory(const Context& context, NativeMemor
 
 cl_mem buffer_for_command(backend::Memory& memory) {
   return static_cast<BufferMemory&>(memory).unmapped();
+}
+
+cl_int enqueue_migration(cl_command_queue queue, backend::Memory& memory,
+                         cl_mem_migration_flags flags, cl_event* event) {
+  buffer_for_command(memory);
+  const cl_mem* const list = static_cast<BufferMemory&>(memory).as_list();
+  return api().clEnqueueMigrateMemObjects(queue, 1, list, flags, 0, nullptr, event);
 }
 
 MemoryHandle sub_buffer(const backend::Operand& operand) {

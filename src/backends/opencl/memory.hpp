@@ -15,6 +15,10 @@ std::unique_ptr<backend::Memory> wrap_memory(const Context& context, NativeMemor
 /// The `cl_mem` behind memory that has no address, unmapped so that a command may use it.
 cl_mem buffer_for_command(backend::Memory& memory);
 
+/// Moves memory that has no address, and returns the driver's status. `event` may be null.
+cl_int enqueue_migration(cl_command_queue queue, backend::Memory& memory,
+                         cl_mem_migration_flags flags, cl_event* event);
+
 /// A `cl_mem` that starts at the operand's offset, for a kernel argument.
 MemoryHandle sub_buffer(const backend::Operand& operand);
 

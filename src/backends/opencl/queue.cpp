@@ -136,11 +136,9 @@ class Queue final : public backend::Queue {
 
   void enqueue(const backend::Prefetch& prefetch, Operands operands) {
     if (pointer_of(operands[0]) != nullptr) return;  // Fine-grained SVM is always in reach.
-    cl_mem buffer = buffer_for_command(*operands[0].memory);
     const cl_mem_migration_flags flags =
         prefetch.to == Location::host ? CL_MIGRATE_MEM_OBJECT_HOST : 0;
-    check(api().clEnqueueMigrateMemObjects(queue_.get(), 1, &buffer, flags, 0, nullptr, nullptr),
-          "prefetch");
+    check(enqueue_migration(queue_.get(), *operands[0].memory, flags, nullptr), "prefetch");
   }
 
   void enqueue(const backend::Barrier& /*barrier*/, Operands /*operands*/) {}
