@@ -107,11 +107,13 @@ kernel GROUP_SIZE(GROUP) void softmax_summarise(const Layout layout, global cons
   publish(summaries, summarise(segment, false, scratch));
 }
 
-// One group for each row, where rows have too many summaries for every segment to combine them.
+// One team for each row, where rows have too many summaries for every segment to combine them.
 kernel GROUP_SIZE(GROUP) void softmax_combine(global const real* summaries, global real* combined,
-                                              long segments) {
+                                              long rows, long segments) {
   local real scratch[TEAM_SCRATCH];
-  publish(combined, combine(summaries + 2 * team_number() * segments, segments, scratch));
+  const long row = min(team_number(), rows - 1);
+  const Summary summary = combine(summaries + 2 * row * segments, segments, scratch);
+  if (team_number() < rows) publish(combined, summary);
 }
 
 // One group for each segment. It starts from the last, which may still be in the cache.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 
@@ -81,17 +80,15 @@ class Softmax {
     return cpu_ ? divide_up(cpu_segment, elements) : 1;
   }
 
-  /// Enough to fill a GPU, while combining them is less work than one of them.
+  /// Enough to fill a GPU, while each has a few batches of loads.
   std::size_t segments_across() const {
     if (cpu_ || layout_.length() < 128) return 1;
     const std::size_t wanted = 1024 * std::size_t{properties_.compute_units} / layout_.rows();
-    const auto most = static_cast<std::size_t>(std::sqrt(static_cast<double>(layout_.length())));
-    return std::clamp<std::size_t>(wanted, 1, most);
+    return std::clamp<std::size_t>(wanted, 1, layout_.length() / 16);
   }
 
   void run_across() const {
-    const std::size_t segment_length = divide_up(layout_.length(), segments_across());
-    const std::size_t segments = divide_up(layout_.length(), segment_length);
+    const std::size_t segments = segments_across();
     const std::size_t width = cpu_ ? vector_width(device_, dtype_) : 1;
     const Kernel& kernel = builtin_kernel(device_, "softmax/across.cl", "softmax_across", dtype_,
                                           {{"WIDTH", width},
@@ -103,19 +100,34 @@ class Softmax {
     const std::size_t vectors = layout_.rows() / side * divide_up(side, width);
     const std::size_t each = share(width * layout_.length());
     const std::size_t group = std::min(group_size(device_), kernel.properties().max_group_size);
-    const Buffer summaries =
-        queue_.allocate(segments > 1 ? 2 * segments * layout_.rows() * size_of(dtype_) : 1);
-    const auto launch = [&](bool only_summaries) {
+    const auto launch = [&](const Buffer& summaries, bool only_summaries) {
       queue_.launch(
-          kernel, {.grid = {divide_up(vectors, each * group), segments}, .block = {group}},
+          kernel, {.grid = {divide_up(vectors * segments, each * group)}, .block = {group}},
           layout_.argument(), pointer_to(x_), pointer_to(y_), static_cast<std::int64_t>(each),
-          std::array<std::size_t, 3>{segment_length, segments, only_summaries}, summaries);
+          std::array<std::size_t, 2>{segments, only_summaries}, summaries);
     };
-    if (segments > 1) {
-      launch(true);
-      queue_.barrier();
-    }
-    launch(false);
+    if (segments == 1) return launch(pointer_to(y_), false);  // It reads no summary.
+    const Buffer summaries = allocate_summaries(segments);
+    launch(summaries, true);
+    queue_.barrier();
+    const std::size_t team = std::min(std::bit_ceil(divide_up(segments, 8)), std::bit_floor(group));
+    launch(combined(summaries, segments,
+                    {.split = true, .team = team, .group = std::bit_floor(group)}),
+           false);
+  }
+
+  Buffer allocate_summaries(std::size_t in_each_row) const {
+    return queue_.allocate(layout_.rows() * in_each_row * 2 * size_of(dtype_));
+  }
+
+  /// One summary for each row, which the next launch may read.
+  Buffer combined(const Buffer& summaries, std::size_t segments, const TeamPlan& plan) const {
+    const Buffer of_rows = allocate_summaries(1);
+    queue_.launch(along_kernel("softmax_combine", plan),
+                  {.grid = {divide_up(layout_.rows() * plan.team, plan.group)}}, summaries, of_rows,
+                  static_cast<std::int64_t>(layout_.rows()), static_cast<std::int64_t>(segments));
+    queue_.barrier();
+    return of_rows;
   }
 
   TeamPlan cpu_plan() const {
@@ -216,19 +228,13 @@ class Softmax {
     const auto segment_length = static_cast<std::int64_t>(plan.segment_length);
     const Launch each_segment{.grid = {rows * count}};
 
-    Buffer summaries = queue_.allocate(rows * count * 2 * size_of(dtype_));
+    Buffer summaries = allocate_summaries(count);
     queue_.launch(along_kernel("softmax_summarise", plan), each_segment, layout_.argument(),
                   pointer_to(x_), summaries, segments, segment_length);
     queue_.barrier();
     // Every segment combines its row's summaries, as long as that is little beside its own work.
     const bool combine_first = count > plan.segment_length / 64;
-    if (combine_first) {
-      const Buffer combined = queue_.allocate(rows * 2 * size_of(dtype_));
-      queue_.launch(along_kernel("softmax_combine", plan), {.grid = {rows}}, summaries, combined,
-                    segments);
-      queue_.barrier();
-      summaries = combined;
-    }
+    if (combine_first) summaries = combined(summaries, count, plan);
     queue_.launch(along_kernel("softmax_normalise", plan), each_segment, layout_.argument(),
                   pointer_to(x_), pointer_to(y_), summaries,
                   combine_first ? std::int64_t{1} : segments, segments, segment_length);
