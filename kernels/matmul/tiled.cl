@@ -65,6 +65,12 @@ INLINE void stage_slab(local vector* slab, const operands* fetched, bool along_k
   }
 }
 
+#if defined(STOKER_CUDA) && STOKER_CUDA >= 80 && DTYPE == UINT32 && ACROSS == 2
+#include "matmul/integer_mma.h"
+#else
+INLINE int item_row(void) { return (uint)get_local_id(0) / ITEMS_ACROSS; }
+INLINE int item_column(void) { return (uint)get_local_id(0) % ITEMS_ACROSS; }
+
 INLINE void multiply_slabs(vector sum[DOWN * WIDTH][ACROSS], local const vector* a,
                            local const vector* b) {
   UNROLL for (int k = 0; k < DEPTH; ++k) {
@@ -77,6 +83,7 @@ INLINE void multiply_slabs(vector sum[DOWN * WIDTH][ACROSS], local const vector*
     }
   }
 }
+#endif
 
 // An item's sums, of which `rows` x `columns` of the tile lie within C.
 INLINE void finish_sums(vector sum[DOWN * WIDTH][ACROSS], Output output, int y, int x, int rows,
@@ -112,8 +119,8 @@ kernel GROUP_SIZE(ITEMS) void matmul_tiled(PRODUCT_PARAMETERS) {
   Strip b_strip = {b + element_at(p.b, batch, 0, left), p.b.column_stride, p.b.row_stride,
                    (int)min((long)TILE, p.n - left)};
 
-  const int x = (uint)get_local_id(0) % ITEMS_ACROSS;
-  const int y = (uint)get_local_id(0) / ITEMS_ACROSS;
+  const int x = item_column();
+  const int y = item_row();
 
   vector sum[DOWN * WIDTH][ACROSS];
   UNROLL for (int i = 0; i < DOWN * WIDTH; ++i) {

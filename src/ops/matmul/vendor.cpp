@@ -70,16 +70,25 @@ void call_vendor_padded(const MatmulProblem& p) {
   copy_corner(p.queue, out, c);
 }
 
-/// Tensor cores gain more than it costs to copy an operand that has no dense axis.
+bool needs_copy(const Matrix& x, std::size_t rows, std::size_t columns) {
+  return !storage_of(x, rows, columns) || x.batch_stride < 0;
+}
+
+/// Whether the library gains more than it costs to copy the operands that have no dense axis: it
+/// uses tensor cores, or those operands are a small part of much work.
 bool gains_by_copying(const MatmulProblem& p) {
-  return is_half(p.a.dtype) && std::min(p.m, p.n) >= 32;
+  if (p.a.dtype != DType::float32 && std::min(p.m, p.n) >= 32) return true;
+  const std::size_t copied =
+      (needs_copy(p.a, p.m, p.k) ? p.m * p.k : 0) + (needs_copy(p.b, p.k, p.n) ? p.k * p.n : 0);
+  const std::size_t all = p.m * p.k + p.k * p.n + p.m * p.n;
+  return 8 * copied <= all && p.batch * all >= std::size_t{1} << 20;
 }
 
 /// `copy_of` gives a contiguous copy's memory.
 template <class Copy>
 MatmulProblem with_dense_operands(MatmulProblem p, const Copy& copy_of) {
   const auto make_dense = [&](Matrix& x, std::size_t rows, std::size_t columns) {
-    if (storage_of(x, rows, columns) && x.batch_stride >= 0) return;
+    if (!needs_copy(x, rows, columns)) return;
     const Shape shape{x.batch_stride == 0 ? 1 : p.batch, rows, columns};
     const Strides strides = contiguous_strides(shape);
     x = {copy_of(x, shape), x.dtype, 0, x.batch_stride == 0 ? 0 : strides[0], strides[1], 1};
