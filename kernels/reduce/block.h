@@ -33,6 +33,11 @@
 #define EACH_BATCH
 #endif
 
+#if KIND == SQUARES
+#define FOUR_FROM(n) (Total)1 / (n), (Total)1 / (n + 1), (Total)1 / (n + 2), (Total)1 / (n + 3)
+constant Total reciprocals[16] = {FOUR_FROM(1), FOUR_FROM(5), FOUR_FROM(9), FOUR_FROM(13)};
+#endif
+
 INLINE VECTOR(int) lane_numbers(void) {
   int lanes[WIDTH];
   UNROLL for (int lane = 0; lane < WIDTH; ++lane) lanes[lane] = lane;
@@ -46,7 +51,9 @@ INLINE State reduce_block(const Layout* layout, const long* start, long column, 
   const VALUES(PART) nothing = SPLAT(COMPUTED(PART), (COMPUTED(PART))(IDENTITY));
   VALUES(PART) part = nothing;
   VECTOR(SIGNED(PART)) best_step = SPLAT(SIGNED(PART), 0);
-#if KIND == MOMENTS
+#if KIND == SQUARES
+  VALUES(PART) mean = nothing;
+#elif KIND == MOMENTS
   VALUES(PART) distances = nothing;
 #elif IS_SCALED
   Exponents exponent = EXPONENTS(0);
@@ -62,13 +69,18 @@ INLINE State reduce_block(const Layout* layout, const long* start, long column, 
 #else
       VALUES(PART) value = CONVERT(COMPUTED(PART), CAST(RESULT0, VALUE, result0));
 #endif
-#if KIND == SQUARES || KIND == MOMENTS
+#if KIND == SQUARES
+      // Welford's update, on distances from the block's first value.
+      if (batch + turn == 0) centre = value;
+      value -= centre;
+      const VALUES(PART) from_mean = value - mean;
+      if (COUNTS) mean += from_mean * reciprocals[batch + turn];
+      value = from_mean * (value - mean);
+#elif KIND == MOMENTS
       value -= centre;
 #endif
       if (!COUNTS) value = nothing;
-#if KIND == SQUARES
-      value *= value;
-#elif KIND == MOMENTS
+#if KIND == MOMENTS
       distances += value;
       value *= value;
 #elif IS_SCALED
@@ -94,6 +106,10 @@ INLINE State reduce_block(const Layout* layout, const long* start, long column, 
                              (ACROSS ? layout->strides[POSITIONS][RANK - 1] : 0);
   state.extra =
       WHERE(INT64, lane_numbers() < count, start[POSITIONS] + along * stride + aside, state.extra);
+#elif KIND == SQUARES
+  state.mean = WHERE(PART, lane_numbers() < count, centre, nothing);
+  state.mean_rest = WHERE(PART, lane_numbers() < count, mean, nothing);
+  state.count = WHERE(PART, lane_numbers() < count, SPLAT(COMPUTED(PART), (Total)steps), nothing);
 #elif KIND == MOMENTS
   state.extra = WHERE(PART, lane_numbers() < count, distances, nothing);
 #elif IS_SCALED

@@ -6,14 +6,14 @@
 // segments, each a range of lines and of positions in them. With several segments, it writes their
 // states for combine.cl.
 //
-// Macros: those of state.h, block.h and layout.h; VALUE, the type that values are converted to; and
-// DECIDES, for segments of bool, of which any can settle the result. That then starts as the
+// Macros: those of merging.h, block.h and layout.h; VALUE, the type that values are converted to;
+// and DECIDES, for segments of bool, of which any can settle the result. That then starts as the
 // identity, and segments that start after it has changed do nothing.
 
 #include "program.h"
 
 #include "access.h"
-#include "reduce/state.h"
+#include "reduce/merging.h"
 
 // After the inputs come two arrays that hold nothing: the index of each element's result, and its
 // position among what is reduced.
@@ -54,41 +54,35 @@ INLINE Segment find_segment(const Division* d, long number) {
   return segment;
 }
 
-#define WRITE(state, index, step, count)                                    \
-  if (d.segments == 1 && d.columns == 1) {                                  \
-    write_result(state, out + out_start + (index), step, count, ending);    \
-  } else {                                                                  \
-    const long at = (index) * d.segments + segment.number;                  \
-    SCATTER(Total, (state).value, values + at, (step) * d.segments, count); \
-    SCATTER(EXTRA, (state).extra, extras + at, (step) * d.segments, count); \
+#define WRITE(state, index, step, count)                                                     \
+  if (d.segments == 1 && d.columns == 1) {                                                   \
+    write_result(state, out + out_start + (index), step, count, ending);                     \
+  } else {                                                                                   \
+    UNROLL for (int i_ = 0; i_ < WIDTH; ++i_) {                                              \
+      if (i_ < (count))                                                                      \
+        partial[((index) + i_ * (step)) * d.segments + segment.number] = lane_of(state, i_); \
+    }                                                                                        \
   }
 
-// What values are measured from: for SQUARES their mean, and for MOMENTS that of the first few.
-// Float64 has the bits to spare for what then cancels.
+// What MOMENTS measures from: the mean of the first few values. Float64 has the bits to spare for
+// what then cancels.
 INLINE Totals find_centre(const Layout* layout, const Division* d, Segment segment, long column,
-                          int count, global const Total* centres INPUT_PARAMETERS) {
+                          int count INPUT_PARAMETERS) {
   Totals centre = SPLAT(COMPUTED(TOTAL), 0);
-#if KIND == SQUARES || KIND == MOMENTS
+#if KIND == MOMENTS
   const long length = layout->shape[RANK - 1 - ACROSS];
   const long row = d->segments == 1 ? segment.first_row : segment.first_row / d->lines * d->lines;
   long start[ARRAYS];
   locate_row(start, layout, ACROSS ? row * length : row);
-#if KIND == SQUARES
-  const long step = ACROSS ? layout->strides[RESULT_INDICES][RANK - 1] : 0;
-  GATHER(Total, centre, centres + start[RESULT_INDICES] + column * step, step, count, 0);
-#else
   const int steps = min(min(length, 16L), d->lines * length / 4096 + 1);
   centre = reduce_block(layout, start, column, count, 0, 1, steps, centre INPUT_ARGUMENTS).extra;
   if (steps > 1) centre /= (Total)steps;
 #endif
-#endif
   return ACROSS ? centre : SPLAT(COMPUTED(TOTAL), FIRST_LANE(centre));
 }
 
-// `centres` is read only for SQUARES.
 kernel MANY_LOADS(GROUP) void reduce(const Layout layout, const Division d, global Output* out,
-                                     long out_start, global Total* values, global EXTRA* extras,
-                                     global const Total* centres, Total divisor,
+                                     long out_start, global Lane* partial, Total divisor,
                                      int root INPUT_PARAMETERS) {
   MAP_CONSTANTS();
   const long length = layout.shape[RANK - 1 - ACROSS];
@@ -100,14 +94,21 @@ kernel MANY_LOADS(GROUP) void reduce(const Layout layout, const Division d, glob
   const long side = layout.shape[RANK - 1];
   const long strips = (side + STRIP * WIDTH - 1) / (STRIP * WIDTH);
   const long result_step = layout.strides[RESULT_INDICES][RANK - 1];
-  // On a GPU the segments of a line interleave, so that neighbouring items read nearby elements.
-  const long apart = GROUP > 1 ? d.line_segments : 1;
-  const long first_piece = get_global_id(0) * share;
-  for (long piece = first_piece; piece < min(first_piece + share, d.pieces); ++piece) {
+  local Lane board[TEAM > 1 ? WIDTH * GROUP / 2 : 1];
+  // On a GPU the segments of a line interleave, so that neighbouring items read nearby elements. So
+  // do the items of a team, whose neighbours have other results.
+  const long apart = GROUP > 1 ? d.line_segments * TEAM : 1;
+  const int member = get_local_id(0) / (GROUP / TEAM);
+  const long team = get_group_id(0) * (GROUP / TEAM) + get_local_id(0) % (GROUP / TEAM);
+  for (long turn = 0; turn < share; ++turn) {
+    // A team with no piece must still meet the barriers.
+    const bool works = team * share + turn < d.pieces;
+    if (TEAM == 1 && !works) break;
+    const long piece = works ? team * share + turn : 0;
     const Segment segment = find_segment(&d, piece / strips);
     const long left = piece % strips * (STRIP * WIDTH);
     const int vectors = STRIP == 1 ? 1 : min((side - left + WIDTH - 1) / WIDTH, (long)STRIP);
-    const long begin = segment.in_line * (GROUP > 1 ? 1 : d.segment_length);
+    const long begin = segment.in_line * (GROUP > 1 ? TEAM : d.segment_length) + member;
     const long end = GROUP > 1 ? length : min(begin + d.segment_length, length);
     State states[STRIP];
     Totals own_centres[STRIP];
@@ -115,10 +116,10 @@ kernel MANY_LOADS(GROUP) void reduce(const Layout layout, const Division d, glob
       const long column = left + i * WIDTH;
       const int count = min(side - column, (long)WIDTH);
       states[i] = empty_state();
-      own_centres[i] = find_centre(&layout, &d, segment, column, count, centres INPUT_ARGUMENTS);
+      own_centres[i] = find_centre(&layout, &d, segment, column, count INPUT_ARGUMENTS);
     }
 
-    for (long row = segment.first_row; row < segment.end_row; ++row) {
+    for (long row = segment.first_row; works && row < segment.end_row; ++row) {
       locate_row(start, &layout, row * length);
       for (long first = begin; first < end; first += BLOCK * apart) {
         const int steps = end - first >= BLOCK * apart ? BLOCK : (end - first + apart - 1) / apart;
@@ -132,7 +133,10 @@ kernel MANY_LOADS(GROUP) void reduce(const Layout layout, const Division d, glob
         }
       }
     }
-    for (int i = 0; i < vectors; ++i) {
+#if TEAM > 1
+    states[0] = merge_team_across(states[0], board);
+#endif
+    for (int i = 0; works && member == 0 && i < vectors; ++i) {
       const long column = left + i * WIDTH;
       const int count = min(side - column, (long)WIDTH);
       WRITE(states[i], start[RESULT_INDICES] + column * result_step, result_step, count)
@@ -140,8 +144,7 @@ kernel MANY_LOADS(GROUP) void reduce(const Layout layout, const Division d, glob
   }
 
 #else
-  local Total team_values[GROUP];
-  local EXTRA team_extras[GROUP];
+  local Lane board[GROUP];
   const int lane = get_local_id(0) % TEAM;
   const long apart = TEAM * WIDTH;
   for (long turn = 0; turn < share; ++turn) {
@@ -155,7 +158,7 @@ kernel MANY_LOADS(GROUP) void reduce(const Layout layout, const Division d, glob
     const long whole_end = end - (end - begin) % WIDTH;
     locate_row(start, &layout, segment.first_row);
     const long result = start[RESULT_INDICES];
-    const Totals centre = find_centre(&layout, &d, segment, 0, 1, centres INPUT_ARGUMENTS);
+    const Totals centre = find_centre(&layout, &d, segment, 0, 1 INPUT_ARGUMENTS);
 #if DECIDES
     volatile global Output* verdict = out + out_start + result;
     works = works && *verdict == IDENTITY;
@@ -176,7 +179,7 @@ kernel MANY_LOADS(GROUP) void reduce(const Layout layout, const Division d, glob
 #if DECIDES
     if (FIRST_LANE(state.value) != IDENTITY) *verdict = !IDENTITY;
 #else
-    state = merge_team(state, team_values, team_extras);
+    state = merge_team(state, board);
     if (works && lane == 0) {
       WRITE(state, result, 1, 1)
     }

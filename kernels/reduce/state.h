@@ -1,6 +1,6 @@
 // What each kind of reduction keeps for each lane, and how it merges and finishes that.
 //
-// Macros: KIND; TOTAL, the type of a state's value; OUTPUT; TEAM and GROUP. Include dtype.h first.
+// Macros: KIND; TOTAL, the type of a state's value; and OUTPUT. Include dtype.h first.
 
 // It mirrors Kind in reduce/engine.hpp.
 #define SUM 0
@@ -35,10 +35,25 @@ typedef STORED(OUTPUT) Output;
 #define NO_EXTRA 0
 #endif
 
+// For SQUARES the value sums the squares of distances from the mean, which is kept in two parts.
+#if KIND == SQUARES
+#define MEAN_MEMBERS(X) \
+  X(COMPUTED(TOTAL), mean) X(COMPUTED(TOTAL), mean_rest) X(COMPUTED(TOTAL), count)
+#else
+#define MEAN_MEMBERS(X)
+#endif
+#define EACH_MEMBER(X) X(COMPUTED(TOTAL), value) X(EXTRA, extra) MEAN_MEMBERS(X)
+
+#define VECTOR_MEMBER(T, name) VECTOR(T) name;
 typedef struct {
-  Totals value;
-  VECTOR(EXTRA) extra;
+  EACH_MEMBER(VECTOR_MEMBER)
 } State;
+
+// One lane of a state, as it is stored. reduce/engine.cpp has its largest size.
+#define SCALAR_MEMBER(T, name) T name;
+typedef struct {
+  EACH_MEMBER(SCALAR_MEMBER)
+} Lane;
 
 #if IS_SUM
 #define IDENTITY 0
@@ -87,22 +102,47 @@ typedef struct {
 #define COMBINE(type, a, b) WHERE(type, REPLACES(b, a), b, a)
 #endif
 
-INLINE State state_of(Total value, EXTRA extra) {
+INLINE State state_of(Lane lane) {
   State state;
-  state.value = SPLAT(COMPUTED(TOTAL), value);
-  state.extra = SPLAT(EXTRA, extra);
+#define SPLAT_MEMBER(T, name) state.name = SPLAT(T, lane.name);
+  EACH_MEMBER(SPLAT_MEMBER)
   return state;
 }
 
-INLINE State empty_state(void) { return state_of((Total)(IDENTITY), NO_EXTRA); }
+INLINE State empty_state(void) {
+  const Lane empty = {(Total)(IDENTITY), NO_EXTRA};
+  return state_of(empty);
+}
+
+// What rounding took from `sum`, which is a + b: Knuth's two-sum.
+#define SUM_ERROR(a, b, sum) (((a) - ((sum) - ((sum) - (a)))) + ((b) - ((sum) - (a))))
+
+#if KIND == SQUARES
+// Gives `a` the mean and count of both, and returns what the squares gain about that mean. The
+// formula is Chan, Golub and LeVeque's.
+INLINE Totals merge_means(State* a, State b) {
+  const Totals count = a->count + b.count;
+  const Totals share = WHERE(TOTAL, count == (Total)0, count, b.count / count);
+  const Totals apart = (b.mean - a->mean) + (b.mean_rest - a->mean_rest);
+  const Totals gain = apart * share * a->count * apart;
+  const Totals step = a->mean_rest + apart * share;
+  const Totals mean = a->mean + step;
+  a->mean_rest = WHERE(TOTAL, a->count == (Total)0, b.mean_rest, SUM_ERROR(a->mean, step, mean));
+  a->mean = WHERE(TOTAL, a->count == (Total)0, b.mean, mean);
+  a->count = count;
+  return gain;
+}
+#endif
 
 INLINE State merge(State a, State b) {
+#if KIND == SQUARES
+  b.value += merge_means(&a, b);
+#endif
 #if IS_COMPENSATED
-  // Knuth's two-sum, whose error is then folded back so that it stays below half an ulp. An
-  // infinite sum has no error, and would make it NaN.
+  // The error is folded back so that it stays below half an ulp. An infinite sum has no error, and
+  // would make it NaN.
   const Totals sum = a.value + b.value;
-  const Totals from_b = sum - a.value;
-  const Totals error = ((a.value - (sum - from_b)) + (b.value - from_b)) + (a.extra + b.extra);
+  const Totals error = SUM_ERROR(a.value, b.value, sum) + (a.extra + b.extra);
   const Totals folded = sum + error;
   a.value = WHERE(TOTAL, folded == folded, folded, sum);
   a.extra = WHERE(TOTAL, folded - folded == (Total)0, error - (folded - sum), (Totals)((Total)0));
@@ -130,72 +170,6 @@ INLINE State merge(State a, State b) {
 #else
 #define FIRST_LANE(vector) (vector).s0
 #endif
-
-// Leaves the merge of all lanes in the first.
-INLINE State merge_lanes(State state) {
-  UNROLL for (int round = 0; (2 << round) <= WIDTH; ++round) {
-    const int apart = WIDTH / 2 >> round;
-    Total values[WIDTH];
-    EXTRA extras[WIDTH];
-    STORE(state.value, values);
-    STORE(state.extra, extras);
-    UNROLL for (int lane = 0; lane < WIDTH / 2; ++lane) {
-      values[lane] = values[lane + apart];
-      extras[lane] = extras[lane + apart];
-    }
-    State other;
-    other.value = LOAD(values);
-    other.extra = LOAD(extras);
-    state = merge(state, other);
-  }
-  return state;
-}
-
-#ifdef STOKER_CUDA
-INLINE State merge_in_warp(State state, int items) {
-  UNROLL for (int apart = items / 2; apart > 0; apart /= 2) {
-    const Total value = __shfl_down_sync(~0u, FIRST_LANE(state.value), apart);
-    state = merge(state, state_of(value, __shfl_down_sync(~0u, FIRST_LANE(state.extra), apart)));
-  }
-  return state;
-}
-#endif
-
-// Gives a team's first item the merge of its items' first lanes. Every item of the group calls it.
-INLINE State merge_team(State state, local Total* values, local EXTRA* extras) {
-#if defined(STOKER_CUDA) && TEAM > 1
-  state = merge_in_warp(state, TEAM < 32 ? TEAM : 32);
-  if (TEAM <= 32) return state;
-  const int item = get_local_id(0);
-  if (item % 32 == 0) {
-    values[item / 32] = FIRST_LANE(state.value);
-    extras[item / 32] = FIRST_LANE(state.extra);
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  // A team of more than a warp is the whole group.
-  if (item < 32)
-    state = merge_in_warp(state_of(values[item % (GROUP / 32)], extras[item % (GROUP / 32)]),
-                          GROUP / 32);
-#elif TEAM > 1
-  const int item = get_local_id(0);
-  const int lane = item % TEAM;
-  // Two rounds: a few leaders each take a part of the team, and the first then takes the leaders.
-  UNROLL for (int round = 0; round < 2; ++round) {
-    const int leaders = TEAM < 256 ? 4 : 16;
-    const int takers = round == 0 ? leaders : 1;
-    const int givers = round == 0 ? TEAM : leaders;
-    if (round == 0 || lane < leaders) {
-      values[item] = FIRST_LANE(state.value);
-      extras[item] = FIRST_LANE(state.extra);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    ROLLED for (int i = takers; lane < takers && i < givers; i += takers) {
-      state = merge(state, state_of(values[item + i], extras[item + i]));
-    }
-  }
-#endif
-  return state;
-}
 
 // A float is divided, for a mean, and with `root` is a deviation.
 typedef struct {

@@ -219,6 +219,16 @@ def test_a_variance_is_not_lost_beside_its_mean_or_first_element(stoker, random)
         assert_matches(stoker.apply("var", x), np.var(x.astype(float)).astype(x.dtype), 1)
 
 
+def test_a_float64_variance_has_no_wider_type_to_help_it(stoker, random):
+    outlier = random.standard_normal(3_000_001)
+    outlier[0] = 1e9
+    for x in (1e9 + outlier[1:], outlier, np.sort(outlier[1:]), np.full(1000, 0.1)):
+        # Without the shift, the reference itself would lose the digits.
+        exact = np.var(precise(x) - np.median(x))
+        assert_matches(stoker.apply("var", x), np.float64(exact), VARIANCE_ULPS, exact=exact)
+    run(stoker, "var", 100 + outlier[1:].reshape(-1, 75), axis=0)
+
+
 @pytest.mark.parametrize("name", ["sum", "argmax"])
 def test_many_short_lines(stoker, random, name):
     x = random.integers(0, 50, (3, 3000, 40), np.int32)[..., 1:38]

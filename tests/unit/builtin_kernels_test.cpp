@@ -110,6 +110,12 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
         {"KEPT", "0"},
         {"STREAMING", "0"},
         {"CPU", "0"}}}};
+  // Changes to those macros that reach code of their own.
+  const std::multimap<std::string, std::string> other_forms{
+      {"matmul/tiled.cl",
+       "REAL=uint DTYPE=7 OPERAND_DTYPE=7 RESULT_DTYPE=7 BIAS_DTYPE=7 ACTIVATION=0 ACROSS=2"},
+      {"reduce/reduce.cl", "KIND=3"},
+      {"reduce/reduce.cl", "KIND=1 ACROSS=1"}};
   std::vector<sk::formats::TranslationUnit> units;
   for (const auto& [file, code] : sk::kernel_files()) {
     if (!file.ends_with(".cl")) continue;
@@ -119,9 +125,10 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
     options.macros.emplace("REAL", "float");
     options.headers.emplace("program.h", sample_program());
     units.push_back(sk::formats::prepare({.code = code, .path = file}, options));
-    if (file != "reduce/reduce.cl") continue;
-    options.macros["KIND"] = "2";  // A product of floats has code of its own.
-    units.push_back(sk::formats::prepare({.code = code, .path = file}, options));
+    for (auto [other, end] = other_forms.equal_range(file); other != end; ++other) {
+      for (const auto& [name, value] : parse_macros(other->second)) options.macros[name] = value;
+      units.push_back(sk::formats::prepare({.code = code, .path = file}, options));
+    }
   }
   return units;
 }

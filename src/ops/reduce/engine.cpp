@@ -40,8 +40,9 @@ class Reducer {
 
   void run() {
     const std::size_t states = combines() ? result_.size() * plan_.states_each() : 0;
-    values_ = scratch(states * size_of(types_.total));
-    extras_ = scratch(states * sizeof(std::int64_t));  // The widest that any kind has.
+    const std::size_t members = reduction_.kind == Kind::squares ? 5 : 2;
+    // The result stands in for memory that the kernel does not touch.
+    states_ = states != 0 ? queue_.allocate(states * members * sizeof(std::int64_t)) : out();
     const Kernel& kernel = first_kernel();
     const std::vector<Argument> arguments = first_arguments();
     if (plan_.decides) {
@@ -65,7 +66,7 @@ class Reducer {
     }
     const DType widest = input_.program.widest;
     const bool settles = types_.total == DType::boolean && !finds_position_;
-    const bool has_centres = reduction_.kind == Kind::squares || reduction_.kind == Kind::moments;
+    const bool has_centres = reduction_.kind == Kind::moments;
     return {input_.call.device(),
             arrays,
             input_.shape,
@@ -79,8 +80,6 @@ class Reducer {
 
   bool combines() const { return plan_.states_each() > 1 && !plan_.decides; }
 
-  /// The result stands in for memory that the kernel does not touch.
-  Buffer scratch(std::size_t bytes) const { return bytes != 0 ? queue_.allocate(bytes) : out(); }
   Buffer out() const { return pointer_to(result_.buffer()); }
   std::int64_t out_start() const { return start_index(result_.buffer(), result_.dtype()); }
   Argument divisor() const {
@@ -94,7 +93,7 @@ class Reducer {
       bad_input("{}: it reads {} arrays, and the limit for a reduction is {}; evaluate it in parts",
                 input_.call.name(), input_.program.arrays.size(), most_arrays);
     }
-    constexpr std::size_t own_parameter_bytes = sizeof(Division) + 7 * sizeof(std::int64_t);
+    constexpr std::size_t own_parameter_bytes = sizeof(Division) + 5 * sizeof(std::int64_t);
     input_.program.check_parameter_bytes(
         input_.call.name(), std::span{plan_.layout}.size_bytes() + own_parameter_bytes);
     return input_.program.kernel("reduce/reduce.cl", "reduce",
@@ -116,14 +115,11 @@ class Reducer {
   }
 
   std::vector<Argument> first_arguments() const {
-    const Array& centres = reduction_.centres;
     std::vector<Argument> arguments{Argument::from_bytes(std::as_bytes(std::span{plan_.layout})),
                                     plan_.division,
                                     out(),
                                     out_start(),
-                                    values_,
-                                    extras_,
-                                    centres.is_null() ? out() : centres.buffer(),
+                                    states_,
                                     divisor(),
                                     int{reduction_.root}};
     input_.program.add_arguments(input_.call.name(), input_.operands, arguments);
@@ -144,9 +140,9 @@ class Reducer {
                         {"TEAM", team},
                         {"GROUP", plan_.group}});
     queue_.barrier();
-    queue_.launch(kernel, {.grid = {divide_up(result_.size() * team, plan_.group)}}, values_,
-                  extras_, static_cast<std::int64_t>(result_.size()),
-                  static_cast<std::int64_t>(segments), out(), out_start(),
+    queue_.launch(kernel, {.grid = {divide_up(result_.size() * team, plan_.group)}}, states_,
+                  static_cast<std::int64_t>(result_.size()), static_cast<std::int64_t>(segments),
+                  out(), out_start(),
                   static_cast<std::int64_t>(elements_in(input_.shape) / result_.size()), divisor(),
                   int{reduction_.root});
   }
@@ -158,8 +154,7 @@ class Reducer {
   Accumulators types_;
   bool finds_position_;
   ReductionPlan plan_;
-  Buffer values_;
-  Buffer extras_;
+  Buffer states_;
 };
 
 }  // namespace

@@ -30,8 +30,6 @@ struct Reduction {
   /// A sum of floats is divided by this, and with `root` its square root is then taken.
   double divisor = 1;
   bool root = false;
-  /// For `squares`, what each result's values are measured from: a new array of term_type(value).
-  Array centres{};
 };
 
 /// Queues the kernels. `result` is contiguous, not empty, and apart from the operands.

@@ -144,6 +144,16 @@ std::size_t busy_items(const Device& device) {
   return 640 * std::size_t{device.properties().compute_units};
 }
 
+/// The items that share what would be `segments` of a line, and merge them with no second launch.
+std::size_t team_across(const ReductionPlan& plan, const Device& device, std::size_t results,
+                        std::size_t segments) {
+  if (local_room(device) < 32 * kib) return 1;
+  // The teams of a group lie side by side, and together should read whole lines.
+  const std::size_t side_by_side =
+      std::min<std::size_t>(std::bit_ceil(results), plan.width > 1 ? 8 : 32);
+  return std::min(std::bit_ceil(segments), std::max<std::size_t>(plan.group / side_by_side, 1));
+}
+
 /// Cuts each result's work into segments until the device is full. `results` counts strips where
 /// there are some, and a step along a line covers `step_elements`.
 void divide(ReductionPlan& plan, const Device& device, std::size_t results, std::size_t lines,
@@ -165,9 +175,11 @@ void divide(ReductionPlan& plan, const Device& device, std::size_t results, std:
   const std::size_t wanted = settles ? SIZE_MAX : divide_up(enough, results);
   const std::size_t steps = std::max(least, divide_up(lines * length, wanted));
 
+  if (plan.across) plan.team = team_across(plan, device, results, divide_up(length, steps));
+
   Division& d = plan.division;
   d.lines = lines;
-  d.segment_length = round_up(steps, quantum);
+  d.segment_length = plan.across ? steps * plan.team : round_up(steps, quantum);
   d.line_segments = std::max<std::size_t>(divide_up(length, d.segment_length), 1);
   d.segment_lines = std::max<std::size_t>(steps / std::max<std::size_t>(length, 1), 1);
   d.segments = d.line_segments * divide_up(lines, d.segment_lines);
@@ -233,7 +245,7 @@ ReductionPlan::ReductionPlan(const Device& device, std::span<const Array* const>
   if (group == 1) return;
   // Narrow loads need more in flight, but a short line would leave a long batch empty.
   const std::size_t load_bytes = width * size_of(inputs[main]->dtype());
-  const std::size_t steps = divide_up(length, across ? 1 : team * width);
+  const std::size_t steps = divide_up(length, across ? team : team * width);
   batch = std::clamp<std::size_t>(
       std::min((across && width > 1 ? 128 : 32) / load_bytes, std::bit_ceil(steps)), 4, 16);
 }

@@ -108,15 +108,10 @@ Array run_reduction(Which which, const Evaluator& values, std::span<const Operan
   return call.run(result_shape, recipe.result, direct, [&](const Array& result) {
     if (count != 0) check_exponents(call, program, operands, result);
     Reduction& reduction = recipe.reduction;
+    // Sums in a wider type cost less than keeping the mean as it goes.
     if (reduction.kind == Kind::squares && size_of(reduction.value) < sizeof(double) &&
         call.device().properties().float64) {
       reduction.kind = Kind::moments;
-    }
-    // With no wider type it takes two passes, since sums of squares about zero would cancel.
-    if (reduction.kind == Kind::squares) {
-      reduction.centres = empty(call.queue(), result_shape, term_type(reduction.value));
-      reduce(input, {Kind::sum, reduction.value, count}, reduction.centres);
-      call.queue().barrier();
     }
     reduce(input, reduction, result);
   });
