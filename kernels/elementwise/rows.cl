@@ -1,13 +1,12 @@
-// Element-wise work along rows, and on a GPU only of flat arrays. Each work item computes SHARE
-// consecutive elements, WIDTH at a time.
+// Element-wise work on a CPU, along rows. Each work item computes SHARE consecutive elements, WIDTH
+// at a time.
 //
 // Macros: those of layout.h, whose arrays are the outputs and then the inputs; those of program.h;
 // and Variant::macros().
 
-// A CPU's flat array has one partial vector in all. Giving that no code of its own, and no unrolled
+// A flat array has one partial vector in all. Giving that no code of its own, and no unrolled
 // loops, shortens the build by more than half.
-#define RARE_TAIL (FLAT && SHARE > WIDTH)
-#if RARE_TAIL
+#if FLAT
 #define EACH_LANE ROLLED
 #endif
 
@@ -77,7 +76,7 @@ kernel void elementwise(const Layout layout OUTPUT_PARAMETERS INPUT_PARAMETERS) 
   for (int left = SHARE; left > 0 && row < (ulong)layout.rows; ++row, column = 0) {
     long start[ARRAYS];
     locate_row(start, &layout, row);
-#if RARE_TAIL
+#if FLAT
 #if NATIVE_CPU
     if (BYTE_RESULTS && IS_BRIEF && column + SHARE <= (long)length) {
       for (const long end = column + SHARE; column < end;) EVALUATE_LINE

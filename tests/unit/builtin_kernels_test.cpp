@@ -35,13 +35,17 @@ std::string sample_program() {
   return make_program({std::make_shared<ExprNode>(sum)}, types, sk::DType::float32).source;
 }
 
-MacroValues elementwise_macros() {
+MacroValues elementwise_macros(std::size_t width) {
   using sk::ops::Access;
   const std::string accesses{static_cast<char>(Access::aligned), static_cast<char>(Access::dense),
                              static_cast<char>(Access::strided)};
   const std::string outputs{static_cast<char>(sk::DType::bfloat16)};
-  return sk::ops::Variant{
-      .narrow = true, .rank = 2, .width = 4, .share = 4, .accesses = accesses, .outputs = outputs}
+  return sk::ops::Variant{.narrow = true,
+                          .rank = 2,
+                          .width = width,
+                          .share = 4,
+                          .accesses = accesses,
+                          .outputs = outputs}
       .macros();
 }
 
@@ -53,8 +57,9 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
   const std::string tiles = "REAL=uint RANK=3 Y_AXIS=1 TILE_X=64 TILE_Y=64 DENSE=1 ";
   const std::map<std::string, MacroValues> macros_by_file{
       {"bench/peak.cl", parse_macros("WIDTH=1 CHAINS=12 STEPS=2")},
-      {"elementwise/gathered.cl", elementwise_macros()},
-      {"elementwise/rows.cl", elementwise_macros()},
+      {"elementwise/flat.cl", elementwise_macros(1)},
+      {"elementwise/gathered.cl", elementwise_macros(4)},
+      {"elementwise/rows.cl", elementwise_macros(4)},
       {"making.cl",
        {{"DTYPE", "9"}, {"KIND", "2"}, {"WIDTH", "4"}, {"SHARE", "1"}, {"IS_ALIGNED", "1"}}},
       {"matmul/cpu_packed.cl", parse_macros(halves + panels + "PREPARED=0")},

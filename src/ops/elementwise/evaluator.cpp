@@ -61,8 +61,7 @@ const TypedProgram::Plan& TypedProgram::plan_for(const Call& call, const Layout&
   return plans_.get(variant, [&] {
     const Argument first = variant.gathered ? layout.places_argument() : layout.argument();
     check_parameter_bytes(call.name(), first.bytes().size() + results.size() * sizeof(void*));
-    const char* const file = variant.gathered ? "elementwise/gathered.cl" : "elementwise/rows.cl";
-    const Kernel built = build_builtin(device_, file, variant.macros(), source).kernel();
+    const Kernel built = build_builtin(device_, variant.file(), variant.macros(), source).kernel();
     const std::size_t group =
         std::min(variant.group, std::bit_floor(built.properties().max_group_size));
     return Plan{built, variant, group};

@@ -93,6 +93,11 @@ bool outgrows_cache(const Layout& layout, std::size_t output, const Device& devi
   return bytes > std::max(device.properties().cache_size * percent / 100, always_cached_bytes);
 }
 
+const char* Variant::file() const {
+  if (gathered) return "elementwise/gathered.cl";
+  return on_cpu ? "elementwise/rows.cl" : "elementwise/flat.cl";
+}
+
 std::map<std::string, std::string> Variant::macros() const {
   const bool streaming = accesses.find(static_cast<char>(Access::streamed)) != std::string::npos;
   std::map<std::string, std::string> macros{
@@ -137,13 +142,14 @@ Variant choose_variant(const Layout& layout, std::size_t outputs, DType widest,
   const std::size_t width = choose_width(layout, widest, device);
   const bool gathered = !cpu && !is_flat_and_aligned(layout, width);
   const std::size_t tiled = gathered ? tiled_axis(layout, width, device) : 0;
-  Variant variant{.flat = layout.is_flat() && !gathered,
+  Variant variant{.on_cpu = cpu,
+                  .flat = layout.is_flat() && !gathered,
                   .lanes = gathered ? gpu_lanes(layout, width, tiled != 0) : Lanes::in_rows,
                   .gathered = gathered,
                   .narrow = gathered && layout.is_narrow(),
                   .tiled = tiled,
                   .rank = layout.rank(),
-                  .width = width,
+                  .width = cpu || gathered ? width : 1,
                   .share = cpu ? tuned(device, "elementwise.share") : width,
                   .group = group_size(device, tuned(device, "elementwise.group"))};
   for (std::size_t index = 0; index < layout.array_count(); ++index) {

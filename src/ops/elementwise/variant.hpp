@@ -23,9 +23,10 @@ enum class Lanes : char { in_rows, interleaved, across_rows };
 
 /// All that a kernel assumes of its arrays. Strings keep a few values without allocating.
 struct Variant {
+  bool on_cpu = false;
   bool flat = false;  ///< As Layout::is_flat.
   Lanes lanes = Lanes::in_rows;
-  bool gathered = false;  ///< It is gathered.cl, and not rows.cl.
+  bool gathered = false;  ///< It is gathered.cl.
   bool narrow = false;    ///< As Layout::is_narrow, for gathered.cl.
   /// A row's last vector starts early enough to be whole, and so computes some elements again.
   bool steps_back = false;
@@ -41,6 +42,7 @@ struct Variant {
 
   bool operator==(const Variant&) const = default;
 
+  const char* file() const;
   std::map<std::string, std::string> macros() const;
 };
 
