@@ -1,11 +1,8 @@
 // Softmax in which each lane of a work item has a row to itself. It suits rows that are shorter
 // than a vector, and rows whose neighbours lie closer than their own elements do. Each work item
-// takes `share` vectors of rows.
+// takes `share` vectors of rows, and has BATCH loads in flight together.
 
 #include "softmax/common.h"
-
-// On a GPU, the loads of a batch are in flight together.
-#define BATCH (WIDTH == 1 ? 8 : 1)
 
 // Runs `statement` for each `value` of the row, at `i`. Past its end they are NOTHING.
 #define EACH_X(statement)                                                                  \
@@ -73,8 +70,8 @@ kernel MANY_LOADS(1024) void softmax_across(const Layout layout, global const st
   if (segment >= segments.count) return;
   const long first = (get_global_id(0) - segment * layout.rows) * share;
   for (long number = first; number < first + share; ++number) {
-    const long column = number % vectors * WIDTH;
-    const long row = number / vectors * side + column;
+    const long column = WIDTH == 1 ? 0 : number % vectors * WIDTH;
+    const long row = WIDTH == 1 ? number : number / vectors * side + column;
     if (row >= layout.rows) return;
     long start[ARRAYS];
     locate_row(start, &layout, row);

@@ -35,7 +35,7 @@ inline constexpr auto tunable_parameters = std::to_array<TunableParameter>({
     // For GPUs. The speeds are an H100's.
     {"elementwise.group", 256, {64, 128, 256, 512, 1024}},
     {"reduce.group", 256, {64, 128, 256}},
-    {"softmax.group", 256, {64, 128, 256}},
+    {"softmax.group", 128, {64, 128, 256}},
     {"softmax.held_bytes", 128, {64, 128, 256}},
     {"transpose.group", 256, {64, 128, 256}},
     {"transpose.turns", 16, {4, 8, 16, 32}},

@@ -99,7 +99,7 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
       {"reduce/reduce.cl",
        parse_macros("KIND=0 VALUE=11 PART=11 TOTAL=11 OUTPUT=9 BLOCK=16 RANK=2 ACROSS=0 DECIDES=0 "
                     "WIDTH=4 ACCESSES=8 BATCH=4 STRIP=1 TEAM=32 GROUP=256")},
-      {"softmax/across.cl", parse_macros("WIDTH=1 RANK=2 STORAGE=10 LOG=1 SPLIT=1")},
+      {"softmax/across.cl", parse_macros("WIDTH=1 RANK=2 STORAGE=10 LOG=1 SPLIT=1 BATCH=8")},
       {"softmax/along.cl",
        {{"TEAM", "64"},
         {"PIECES", "2"},

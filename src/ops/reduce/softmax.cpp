@@ -90,10 +90,12 @@ class Softmax {
   void run_across() const {
     const std::size_t segments = segments_across();
     const std::size_t width = cpu_ ? vector_width(device_, dtype_) : 1;
+    const std::size_t batch = cpu_ ? 1 : std::min<std::size_t>(std::bit_ceil(layout_.length()), 8);
     const Kernel& kernel = builtin_kernel(device_, "softmax/across.cl", "softmax_across", dtype_,
                                           {{"WIDTH", width},
                                            {"RANK", layout_.rank()},
                                            {"STORAGE", type_code(storage_)},
+                                           {"BATCH", batch},
                                            {"SPLIT", segments > 1},
                                            {"LOG", log_}});
     const std::size_t side = layout_.shape()[side_axis()];
@@ -156,17 +158,22 @@ class Softmax {
       plan.width = 1;
       // In a short row, the lanes that it leaves empty would cost more, and a cluster gains
       // nothing.
-      if (dense_ && length >= 2048 && cluster_for((length + 32) * element) == 1) plan.skew = 32;
+      if (dense_ && length >= 1024 && cluster_for((length + 32) * element) == 1) plan.skew = 32;
     }
     const std::size_t spare = plan.skew - 1;
     const std::size_t most_pieces = tuned(device_, "softmax.held_bytes") / element / plan.width;
     plan.split = length > (largest * most_pieces - spare) * plan.width * most_groups();
     if (!plan.split) plan.cluster = cluster_for((length + spare) * element);
     const std::size_t vectors = divide_up(length, plan.width * plan.cluster) + spare;
-    // A team of fewer than 32 would not read whole lines, so pieces are added only after that.
-    const std::size_t least = std::min({vectors, std::size_t{32}, largest});
-    plan.team =
-        plan.split ? usual : std::bit_ceil(std::max(least, divide_up(vectors, most_pieces)));
+    // A cluster waits for its slowest group, so it does better with fewer warps that hold more.
+    const std::size_t held = plan.cluster > 1 ? 2 * most_pieces : most_pieces;
+    // A short row's items take about three pieces each, or merging costs more than loading does.
+    // A team of vectors still reads whole lines.
+    const std::size_t least =
+        std::min({std::max(std::min<std::size_t>(vectors, plan.width > 1 ? 8 : 1),
+                           std::bit_floor(vectors / 3)),
+                  std::size_t{32}, largest});
+    plan.team = plan.split ? usual : std::bit_ceil(std::max(least, divide_up(vectors, held)));
     plan.pieces = plan.split ? most_pieces : divide_up(vectors, plan.team);
     plan.group = plan.cluster > 1 ? plan.team : std::max(plan.team, usual);
     plan.segment_length = (plan.team * plan.pieces - spare) * plan.width;
