@@ -173,9 +173,19 @@ void divide(ReductionPlan& plan, const Device& device, std::size_t results, std:
     enough = results;
   // The sooner a segment ends, the sooner the rest learn of a verdict.
   const std::size_t wanted = settles ? SIZE_MAX : divide_up(enough, results);
-  const std::size_t steps = std::max(least, divide_up(lines * length, wanted));
+  std::size_t steps = std::max(least, divide_up(lines * length, wanted));
 
-  if (plan.across) plan.team = team_across(plan, device, results, divide_up(length, steps));
+  if (plan.across && !cpu) {
+    // Rounding up would start a second round of groups, which would leave most of the device idle.
+    std::size_t segments = divide_up(length, steps);
+    if (results * lines * std::bit_ceil(segments) > enough) {
+      segments = std::clamp<std::size_t>(enough / (results * lines), 1, segments);
+      plan.team = team_across(plan, device, results, std::bit_floor(segments));
+      if (steps < length) steps = divide_up(length, segments / plan.team * plan.team);
+    } else {
+      plan.team = team_across(plan, device, results, segments);
+    }
+  }
 
   Division& d = plan.division;
   d.lines = lines;
@@ -213,9 +223,10 @@ ReductionPlan::ReductionPlan(const Device& device, std::span<const Array* const>
       inputs, inputs.size() + 2, rank, size_of_axes({axes.begin(), axes.end() - 1}),
       [&](std::size_t axis) { return axes[axis].size; },
       [&](std::size_t array, std::size_t axis) { return axes[axis].strides[array]; });
-  // Every lane has a 64-bit position, and merging many costs more than a short line does.
-  const bool few_lanes =
-      traits.finds_position && size_of(widest) < 4 && split.reduced.back().size < 1024;
+  // Every lane has a 64-bit position. Merging many costs more than a short line does, and across a
+  // GPU they would fill the registers.
+  const bool few_lanes = traits.finds_position && size_of(widest) < 4 &&
+                         (split.reduced.back().size < 1024 || (across && group > 1));
   choose_accesses(*this, device, inputs, axes, few_lanes ? DType::float32 : widest);
 
   const std::size_t length = split.reduced.back().size;
