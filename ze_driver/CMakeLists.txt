@@ -2,7 +2,7 @@
 add_library(ze_stoker MODULE
   affinity.cpp clock.cpp command_list.cpp context.cpp device.cpp driver.cpp engine.cpp event.cpp
   executor.cpp kernel.cpp memory.cpp module.cpp native_binary.cpp queue.cpp result.cpp signal.cpp
-  tables.cpp workers.cpp)
+  tables.cpp)
 target_link_libraries(ze_stoker PRIVATE stoker_support stoker_formats stoker_opencl_api)
 target_include_directories(ze_stoker SYSTEM PRIVATE ${LEVEL_ZERO_INCLUDE_DIR})
 target_compile_definitions(ze_stoker PRIVATE

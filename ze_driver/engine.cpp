@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "strict.hpp"
-#include "workers.hpp"
+#include "support/workers.hpp"
 
 namespace stoker::ze {
 namespace {

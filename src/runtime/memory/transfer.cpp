@@ -9,7 +9,6 @@
 #include <array>
 #include <atomic>
 #include <cstring>
-#include <future>
 
 #include "runtime/access.hpp"
 #include "runtime/device_state.hpp"
@@ -19,6 +18,7 @@
 #include "support/copy_memory.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
+#include "support/workers.hpp"
 
 namespace stoker {
 namespace {
@@ -40,7 +40,8 @@ std::size_t threads_for(std::size_t size) {
     const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
     limit = known ? CPU_COUNT(&allowed) : most_threads;
   }
-  return std::min({limit, most_threads, size / (2 * piece_size)});
+  // Waking a thread costs about as much as a piece does.
+  return std::min({limit, most_threads, std::max<std::size_t>(size / (4 * piece_size), 2)});
 }
 
 // What follows cannot be interrupted, so the work ahead of it is waited for in a way that can.
@@ -120,10 +121,8 @@ void for_each_piece(Timeline& timeline, std::size_t size, Move move) {
       if (stage) stage->finish_download();
     }
   };
-  std::vector<std::future<void>> helpers(threads_for(size) - 1);
-  for (auto& helper : helpers) helper = std::async(work);  // Runs in get() if no thread starts.
-  work();
-  for (auto& helper : helpers) helper.get();
+  const std::size_t threads = threads_for(size);
+  threads == 1 ? work() : run_together(threads, work);
 }
 
 void check_transfer(Timeline& timeline, const Buffer& buffer, std::size_t host_size,

@@ -1,14 +1,17 @@
-#include "workers.hpp"
+#include "support/workers.hpp"
 
 #include <condition_variable>
+#include <future>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <utility>
 #include <vector>
 
+#include "support/error.hpp"
 #include "support/process.hpp"
 
-namespace stoker::ze {
+namespace stoker {
 namespace {
 
 class Workers {
@@ -51,4 +54,23 @@ class Workers {
 
 void run_on_a_worker(std::function<void()> job) { immortal<Workers>().start(std::move(job)); }
 
-}  // namespace stoker::ze
+void run_together(std::size_t count, const std::function<void()>& work) {
+  using Task = std::packaged_task<void()>;
+  std::vector<std::future<void>> results;
+  results.reserve(count);
+  Task own(std::cref(work));
+  results.push_back(own.get_future());
+  ignoring_errors([&] {  // Fewer threads can do it too.
+    while (results.size() < count) {
+      const auto task = std::make_shared<Task>(std::cref(work));
+      std::future<void> result = task->get_future();
+      run_on_a_worker([task] { (*task)(); });
+      results.push_back(std::move(result));
+    }
+  });
+  own();
+  for (const std::future<void>& result : results) result.wait();
+  for (std::future<void>& result : results) result.get();
+}
+
+}  // namespace stoker
