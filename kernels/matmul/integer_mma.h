@@ -16,9 +16,10 @@ INLINE int item_column(void) {
 INLINE void add_byte_products(uint sums[4], uint top0, uint bottom0, uint top1, uint bottom1,
                               uint column0, uint column1) {
   asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32"
-      " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-      : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
-      : "r"(top0), "r"(bottom0), "r"(top1), "r"(bottom1), "r"(column0), "r"(column1));
+      " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+      : "=r"(sums[0]), "=r"(sums[1]), "=r"(sums[2]), "=r"(sums[3])
+      : "r"(top0), "r"(bottom0), "r"(top1), "r"(bottom1), "r"(column0), "r"(column1), "r"(sums[0]),
+        "r"(sums[1]), "r"(sums[2]), "r"(sums[3]));
 }
 
 // Bytes s down to 0, and then zeros.
@@ -45,18 +46,23 @@ INLINE void multiply_slabs(vector sum[DOWN * WIDTH][ACROSS], local const vector*
   UNROLL for (int i = 0; i < DOWN * WIDTH * ACROSS; ++i)
       STORE(sum[i / 2][i % 2], sums[i / 2][i % 2]);
   UNROLL for (int j = 0; j < WIDTH; ++j) {
-    UNROLL for (int i = 0; i < DOWN * WIDTH; i += 2) {
-      uint part[4] = {0, 0, 0, 0};
-      UNROLL for (int s = 3; s >= 0; --s) {
-        UNROLL for (int n = 0; n < 4; ++n) part[n] =
-            part[n] * 256 + (s == 0 ? sums[i + n / 2][n % 2][j] : 0);
-        UNROLL for (int h = 0; h < HELD; h += 2) {
+    // An instruction waits long for the one before it in its chain, so the rows' chains take turns.
+    uint parts[DOWN * WIDTH / 2][4] = {};
+    UNROLL for (int s = 3; s >= 0; --s) {
+      UNROLL for (int h = 0; h < HELD; h += 2) {
+        const uint column0 = bytes_down_from(right[h][j], s);
+        const uint column1 = bytes_down_from(right[h + 1][j], s);
+        UNROLL for (int i = 0; i < DOWN * WIDTH; i += 2) {
+          uint* part = parts[i / 2];
+          UNROLL for (int n = 0; n < 4; ++n) {
+            if (h == 0) part[n] = part[n] * 256 + (s == 0 ? sums[i + n / 2][n % 2][j] : 0);
+          }
           add_byte_products(part, left[h][i], left[h][i + 1], left[h + 1][i], left[h + 1][i + 1],
-                            bytes_down_from(right[h][j], s), bytes_down_from(right[h + 1][j], s));
+                            column0, column1);
         }
       }
-      UNROLL for (int n = 0; n < 4; ++n) sums[i + n / 2][n % 2][j] = part[n];
     }
+    UNROLL for (int n = 0; n < DOWN * WIDTH * 2; ++n) sums[n / 2][n % 2][j] = parts[n / 4][n % 4];
   }
   UNROLL for (int i = 0; i < DOWN * WIDTH * ACROSS; ++i) sum[i / 2][i % 2] =
       LOAD(sums[i / 2][i % 2]);
