@@ -21,9 +21,9 @@ struct SplitPlan {
   std::size_t panel_bytes() const { return blocks * hopper::slice_bytes; }
   std::size_t bytes() const { return panels * (panel_bytes() + panel_lines_bytes); }
 
-  /// The split is fastest when five of its blocks fit on an SM.
+  /// The split is fastest when five of its blocks fit on an SM, if there are enough to fill them.
   std::size_t cluster() const {
-    constexpr std::size_t best_share = 18;
+    const std::size_t best_share = panels * blocks <= 256 ? 8 : 18;
     return std::min<std::size_t>(divide_up(blocks, best_share), hopper::largest_split_cluster);
   }
   /// With fewer than three on an SM, it is better to read part of the data twice.
