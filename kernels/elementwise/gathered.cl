@@ -10,7 +10,7 @@
 // If TILED is not 0, an operand is stored along the axis before that one. A group then takes a tile
 // of 8 vectors across, and 16 neighbouring items go down it, so that they share what they load.
 //
-// Other macros: those of rows.cl and places.h.
+// Other macros: those of program.h and places.h, and Variant::macros().
 
 #include "program.h"
 

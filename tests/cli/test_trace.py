@@ -42,7 +42,8 @@ def test_trace_shows_calls_compiles_copies_and_kernels(stoker, tmp_path):
     stoker.env = {"STOKER_CACHE_DIR": str(tmp_path / "empty")}
     stoker("apply", "add", "a.npy", 1, "-o", "b.npy", "--trace", "a trace.json")
     host, device = read_trace("a trace.json")
-    assert {"compile rows.cl", "add", "write", "read"} <= set(names(host))
+    assert {"add", "write", "read"} <= set(names(host))
+    assert {"compile rows.cl", "compile flat.cl"} & set(names(host))
     assert list(dict.fromkeys(names(device))) == [
         "copy to device",
         "add: elementwise",
