@@ -29,11 +29,10 @@ class Extent {
 
   /// The product of the sizes, or SIZE_MAX where that overflows.
   constexpr std::size_t volume() const {
-    std::size_t product = 1;
-    for (const std::size_t size : sizes_) {
-      if (__builtin_mul_overflow(product, size, &product)) product = SIZE_MAX;
-    }
-    return product;
+    const auto times = [](std::size_t a, std::size_t b) {
+      return __builtin_mul_overflow(a, b, &a) ? SIZE_MAX : a;
+    };
+    return times(times(sizes_[0], sizes_[1]), sizes_[2]);
   }
 
   /// The number of axes, leaving out trailing ones of size 1.

@@ -32,6 +32,29 @@ struct Operand {
     local,    ///< `size` bytes of local memory.
   };
 
+  // These keep the room that `value` has.
+  void set_memory(Memory& new_memory, std::size_t new_offset, std::size_t new_size) {
+    reset(Kind::memory);
+    memory = &new_memory;
+    offset = new_offset;
+    size = new_size;
+  }
+  void set_pointer(const void* address) {
+    reset(Kind::pointer);
+    pointer = const_cast<void*>(address);
+  }
+  void set_value(std::span<const std::byte> bytes) {
+    reset(Kind::value);
+    value.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  }
+  void reset(Kind new_kind) {
+    kind = new_kind;
+    memory = nullptr;
+    offset = size = 0;
+    pointer = nullptr;
+    value.clear();
+  }
+
   Kind kind = Kind::value;
   Memory* memory = nullptr;
   std::size_t offset = 0;

@@ -49,7 +49,7 @@ class Call {
   explicit Call(runtime::Command& command) : command_(command) {}
 
   void add(const Argument& argument) { bind_checked(command_, next_++, argument); }
-  void add_null() { command_.work.operands[next_++].kind = backend::Operand::Kind::pointer; }
+  void add_null() { command_.work.operands[next_++].set_pointer(nullptr); }
 
   void add_scalar(DType dtype, const Argument& number) {
     if (stoker::is_integer(dtype)) return add_value(integer_of(number), size_of(dtype));
@@ -91,7 +91,7 @@ class Call {
   template <class T>
   void add_value(const T& value, std::size_t size = sizeof(T)) {
     static_assert(std::endian::native == std::endian::little);
-    command_.work.operands[next_++].value.append(reinterpret_cast<const char*>(&value), size);
+    command_.work.operands[next_++].set_value(std::as_bytes(std::span{&value, 1}).first(size));
   }
 
   runtime::Command& command_;
@@ -118,10 +118,10 @@ backend::LaunchKernel BuiltEntry::geometry_of_one_program(bool cooperative) cons
 void BuiltEntry::launch(const Queue& queue, const Launch& launch, const Extent& grid,
                         Arguments arguments) const {
   const Variant& variant = entry_.variant;
-  runtime::Command command{
-      .work = {geometry_}, .kernel = runtime::Access::shared(kernel_).get(), .specialised = true};
-  auto& geometry = std::get<backend::LaunchKernel>(command.work.action);
-  if (launch.cooperative) geometry = geometry_of_one_program(true);
+  const Recycled<runtime::LaunchCommand> command;
+  backend::LaunchKernel& geometry =
+      start_launch(queue, *command, *runtime::Access::shared(kernel_), true);
+  geometry = launch.cooperative ? geometry_of_one_program(true) : geometry_;
   geometry.grid = grid;
   if (entry_.cluster) {
     const auto groups = [&](std::size_t axis) {
@@ -132,10 +132,9 @@ void BuiltEntry::launch(const Queue& queue, const Launch& launch, const Extent& 
   // A kernel that starts early would write to scratch memory that the one before may still use.
   geometry.dependent = (launch.dependent || variant.dependent) && variant.scratch_bytes == 0;
   geometry.timestamps = static_cast<bool>(launch.timestamps);
-  check_grid(*command.kernel, geometry);
+  check_grid(*command->kernel, geometry);
 
-  start_launch(queue, command, launch);
-  Call call(command);
+  Call call(*command);
   auto descriptor = entry_.descriptors.begin();
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const Parameter& parameter = variant.parameters[index];
@@ -150,7 +149,7 @@ void BuiltEntry::launch(const Queue& queue, const Launch& launch, const Extent& 
   for (const formats::TritonScratch& scratch : entry_.scratch)
     call.add_scratch(queue, scratch, geometry.grid);
   if (entry_.takes_local_memory) call.add(Local{std::max<std::size_t>(variant.shared_bytes, 1)});
-  finish_launch(queue, std::move(command), launch);
+  finish_launch(queue, *command, launch);
 }
 
 }  // namespace stoker::triton

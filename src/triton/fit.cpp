@@ -16,20 +16,15 @@ bool is_memory(const Argument& argument) {
   return argument.kind() == Argument::Kind::buffer && argument.buffer();
 }
 
-bool has_elements_of(const Parameter& parameter, const Argument& memory) {
+inline bool has_elements_of(const Parameter& parameter, const Argument& memory) {
   const DType given = memory.dtype().value_or(parameter.dtype);
   return given == parameter.dtype || (parameter.signless && stoker::is_integer(given) &&
                                       size_of(given) == size_of(parameter.dtype));
 }
 
+// For all but pointers and integers, which fit_of checks itself.
 bool has_type_of(const Parameter& parameter, const Argument& argument) {
   const auto is_wide_float = [](DType dtype) { return dtype >= DType::float32; };
-  // These two come before the switch, whose jump would cost more than the checks.
-  if (parameter.kind == ParameterKind::pointer) {
-    return is_memory(argument) && argument.bytes().empty() && has_elements_of(parameter, argument);
-  }
-  if (parameter.kind == ParameterKind::scalar && stoker::is_integer(parameter.dtype))
-    return is_integer(argument);
   switch (parameter.kind) {
     case ParameterKind::scalar:
       return is_number(argument) &&
@@ -46,18 +41,20 @@ bool has_type_of(const Parameter& parameter, const Argument& argument) {
   }
 }
 
-bool is_in_range(const Argument& integer, DType dtype) {
-  const std::int64_t value = integer_of(integer);
-  if (value < 0 && integer.dtype() == DType::uint64) return dtype == DType::uint64;
+bool is_in_range(std::int64_t value, DType dtype) {
   const std::size_t bits = 8 * size_of(dtype);
   if (is_signed_integer(dtype)) return value >> (bits - 1) == value >> 63;
   return value >= 0 && value >> (bits - 1) <= 1;
 }
 
+inline std::uint64_t place_of(const Argument& memory) {
+  return memory.kind() == Argument::Kind::buffer ? runtime::position_of(memory.buffer())
+                                                 : address_of(memory.pointer());
+}
+
 // The integer, or the address, that may have to be a multiple.
 std::uint64_t bits_of(const Argument& argument) {
-  if (argument.kind() == Argument::Kind::buffer) return runtime::position_of(argument.buffer());
-  if (argument.kind() == Argument::Kind::pointer) return address_of(argument.pointer());
+  if (is_memory(argument)) return place_of(argument);
   return is_integer(argument) ? static_cast<std::uint64_t>(integer_of(argument)) : 0;
 }
 
@@ -131,18 +128,32 @@ Fit fit_of(const Entry& entry, Arguments arguments) {
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const Parameter& parameter = parameters[index];
     const Argument& argument = arguments[index];
-    if (!has_type_of(parameter, argument)) return {Fault::type, index};
-    if (parameter.kind == ParameterKind::scalar && stoker::is_integer(parameter.dtype)) {
-      if (!is_in_range(argument, parameter.dtype)) return {Fault::range, index};
-      if (integer_of(argument) == 1) ++fit.slack;
-      if (size_of(parameter.dtype) == 8 && is_in_range(argument, DType::int32)) ++fit.slack;
-    } else if (parameter.kind == ParameterKind::descriptor) {
-      if (!what_forbids(descriptor_at(entry, index), argument).empty())
+    std::uint64_t bits = 0;
+    if (parameter.kind == ParameterKind::pointer) {
+      if (!is_memory(argument) || !argument.bytes().empty() ||
+          !has_elements_of(parameter, argument))
+        return {Fault::type, index};
+      bits = place_of(argument);
+    } else if (parameter.kind == ParameterKind::scalar && stoker::is_integer(parameter.dtype)) {
+      if (!is_integer(argument)) return {Fault::type, index};
+      const std::int64_t value = integer_of(argument);
+      const bool is_huge = value < 0 && argument.dtype() == DType::uint64;
+      if (is_huge ? parameter.dtype != DType::uint64 : !is_in_range(value, parameter.dtype))
+        return {Fault::range, index};
+      if (value == 1) ++fit.slack;
+      if (size_of(parameter.dtype) == 8 && !is_huge && is_in_range(value, DType::int32))
+        ++fit.slack;
+      bits = static_cast<std::uint64_t>(value);
+    } else {
+      if (!has_type_of(parameter, argument)) return {Fault::type, index};
+      if (parameter.kind == ParameterKind::descriptor &&
+          !what_forbids(descriptor_at(entry, index), argument).empty()) {
         note(Fault::descriptor, index);
+      }
+      bits = bits_of(argument);
     }
-    if (parameter.multiple_of > 1 && (bits_of(argument) & (parameter.multiple_of - 1)) != 0) {
+    if (parameter.multiple_of > 1 && (bits & (parameter.multiple_of - 1)) != 0)
       note(Fault::multiple, index);
-    }
   }
   if (fit.holds() && entry.rules && entry.rules->where &&
       evaluate(*entry.rules->where, arguments) == 0) {

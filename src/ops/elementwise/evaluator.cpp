@@ -10,6 +10,7 @@
 #include "ops/types.hpp"
 #include "stoker/ops.hpp"
 #include "support/numbers.hpp"
+#include "support/recycled.hpp"
 
 namespace stoker::ops {
 namespace {
@@ -89,8 +90,8 @@ bool TypedProgram::is_plain(std::span<const Operand> operands,
 void TypedProgram::launch(const Call& call, std::span<const Operand> operands,
                           std::span<const Array> outputs) const {
   if (!exponents.empty()) check_exponents(call, *this, operands, outputs[0]);
-  std::vector<Argument> arguments;
-  arguments.reserve(1 + outputs.size() + arrays.size() + scalars.size());
+  const Recycled<std::vector<Argument>> scratch;
+  std::vector<Argument>& arguments = *scratch;
   const Plan* plan = nullptr;
   std::size_t groups = 0;
   if (is_plain(operands, outputs) && !TrialValues::are_in_use()) {

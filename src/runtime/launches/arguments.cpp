@@ -43,9 +43,9 @@ std::string describe(const Parameter& parameter) {
 
 // OpenCL C has no bool in memory, and without an extension no half, so kernels use integers.
 bool is_stored_as(DType given, DType declared) {
+  if (given == declared) return true;
   const bool has_no_c_type = given == DType::boolean || (is_float(given) && size_of(given) == 2);
-  return given == declared ||
-         (has_no_c_type && is_integer(declared) && size_of(declared) == size_of(given));
+  return has_no_c_type && is_integer(declared) && size_of(declared) == size_of(given);
 }
 
 bool has_same_value_as(const Argument& scalar, DType declared) {
@@ -102,14 +102,8 @@ class Binding {
         operand_ = {.kind = Operand::Kind::local, .size = argument_.local_size()};
         break;
       case Kind::bytes: has_struct_ = true; [[fallthrough]];
-      case Kind::scalar:
-        operand_.kind = Operand::Kind::value;
-        operand_.memory = nullptr;
-        operand_.value.assign(reinterpret_cast<const char*>(argument_.bytes().data()),
-                              argument_.bytes().size());
-        break;
+      case Kind::scalar: operand_.set_value(argument_.bytes()); break;
     }
-    use_ = {};
   }
 
   std::string name() const {
@@ -126,12 +120,13 @@ class Binding {
  private:
   void bind_buffer(const Buffer& buffer) {
     if (!buffer) refuse("is a null handle; pass nullptr for a null pointer");
-    if (Access::shared(buffer)->device != &device_) {
+    Allocation& block = *Access::shared(buffer);
+    if (block.device != &device_) {
       refuse(fmt::format("is on {}, not {}; copy it over with Queue::copy", buffer.device().id(),
                          device_.id()));
     }
-    operand_ = operand_for(buffer);
-    if (const void* address = pointer_of(operand_)) {
+    operand_.set_memory(*block.memory, buffer.offset(), buffer.size());
+    if (const void* address = block.memory->address(buffer.offset())) {
       check_alignment(address);
     } else if (parameter_ == nullptr) {
       refuse("has no address; allocate it as `addressable`");
@@ -143,10 +138,11 @@ class Binding {
     }
     const bool read_only =
         argument_.is_read_only() || (parameter_ != nullptr && parameter_->read_only);
-    if (!read_only && buffer.is_read_only()) {
+    if (!read_only && block.protection == Protection::read_only) {
       refuse("is read-only memory; copy it, or if the kernel only reads it, pass read_only(it)");
     }
-    use_ = use_of(buffer, !read_only);
+    use_.history = &block.history;
+    use_.writes = !read_only;
   }
 
   void bind_pointer(const void* pointer) {
@@ -162,8 +158,7 @@ class Binding {
       }
       check_alignment(pointer);
     }
-    operand_ = {.kind = Operand::Kind::pointer, .pointer = const_cast<void*>(pointer)};
-    use_ = {};
+    operand_.set_pointer(pointer);
   }
 
   // A misaligned access faults on a GPU, which loses the device.
@@ -185,9 +180,7 @@ class Binding {
   bool& has_struct_;
 };
 
-}  // namespace
-
-void bind_argument(Command& launch, std::size_t index, const Argument& argument) {
+inline void check_and_bind(Command& launch, std::size_t index, const Argument& argument) {
   const Parameter& parameter = launch.kernel->signature->parameters[index];
   Binding binding(launch, index, argument, &parameter);
   if (!fits(argument, parameter)) {
@@ -195,6 +188,19 @@ void bind_argument(Command& launch, std::size_t index, const Argument& argument)
                    describe(parameter));
   }
   binding.bind();
+}
+
+}  // namespace
+
+void bind_arguments(Command& launch, std::span<const Argument> arguments) {
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    check_and_bind(launch, index, arguments[index]);
+  }
+}
+
+void rebind_argument(Command& launch, std::size_t index, const Argument& argument) {
+  launch.uses[index] = {};
+  check_and_bind(launch, index, argument);
 }
 
 void bind_checked(Command& launch, std::size_t index, const Argument& argument) {

@@ -5,10 +5,13 @@
 
 namespace stoker::runtime {
 
-/// Checks an argument against its parameter, and puts it in operand `index` of a launch.
-void bind_argument(Command& launch, std::size_t index, const Argument& argument);
+/// Checks each argument against its parameter, and puts it in that operand of a new launch.
+void bind_arguments(Command& launch, std::span<const Argument> arguments);
 
-/// The same for an argument whose type the caller has checked.
+/// The same for one argument of a launch that has them all.
+void rebind_argument(Command& launch, std::size_t index, const Argument& argument);
+
+/// Puts an argument whose type the caller has checked in operand `index` of a new launch.
 void bind_checked(Command& launch, std::size_t index, const Argument& argument);
 
 /// Puts an entry of Launch::indirect in operand `index`.

@@ -10,19 +10,22 @@
 
 namespace stoker {
 
-void runtime::start_launch(const Queue& queue, Command& command, const Launch& launch) {
+backend::LaunchKernel& runtime::start_launch(const Queue& queue, LaunchCommand& command,
+                                             const KernelState& kernel, bool specialised) {
   Timeline& timeline = Access::state(queue);
-  const KernelState& kernel = *command.kernel;
   check_runs_kernels(timeline, "launch");
   if (&kernel.module->device != &timeline.device()) {
     bad_input("launch of {}: the kernel was built for {}, and the queue is on {}",
               kernel.signature->name, kernel.module->device.id(), timeline.device().id());
   }
   const std::size_t count = kernel.signature->parameters.size();
-  command.work.operands.reserve(count + launch.indirect.size());
   command.work.operands.resize(count);
-  command.uses.reserve(count + launch.indirect.size() + 2);
-  command.uses.resize(count);
+  while (command.uses.size() < count) command.uses.emplace_back();
+  command.kernel = &kernel;
+  command.specialised = specialised;
+  command.has_struct = false;
+  command.pointees = 0;
+  return std::get<backend::LaunchKernel>(command.work.action);
 }
 
 void runtime::add_indirect(Command& command, const Argument& memory) {
@@ -30,14 +33,14 @@ void runtime::add_indirect(Command& command, const Argument& memory) {
   bind_indirect(command, command.uses.size() - 1, memory);
 }
 
-void runtime::finish_launch(const Queue& queue, Command&& command, const Launch& launch) {
+void runtime::finish_launch(const Queue& queue, Command& command, const Launch& launch) {
   for (const Argument& memory : launch.indirect) add_indirect(command, memory);
   if (launch.timestamps) add_timestamps(command, launch.timestamps);
   if (command.has_struct) find_pointees(command);
-  command.uses.push_back({&command.kernel->module->history});
+  command.uses.emplace_back().history = &command.kernel->module->history;
   check_local_memory(*command.kernel, command.work);
   for (const Event& event : launch.wait_for) queue.wait_for(event);
-  submit(Access::state(queue), std::move(command));
+  submit(Access::state(queue), command);
 }
 
 void Queue::launch(const Kernel& kernel, const Launch& launch,
@@ -48,13 +51,11 @@ void Queue::launch(const Kernel& kernel, const Launch& launch,
     bad_input("launch of {}: it takes {} arguments, but got {}", to_string(signature),
               signature.parameters.size(), arguments.size());
   }
-  runtime::Command command{.work = {resolve_geometry(state, launch)},
-                           .kernel = &state,
-                           .specialised = launch.specialised};
-  start_launch(*this, command, launch);
-  std::size_t index = 0;
-  for (const Argument& argument : arguments) bind_argument(command, index++, argument);
-  finish_launch(*this, std::move(command), launch);
+  const Recycled<runtime::LaunchCommand> command;
+  backend::LaunchKernel& geometry = start_launch(*this, *command, state, launch.specialised);
+  geometry = resolve_geometry(state, launch);
+  bind_arguments(*command, arguments);
+  finish_launch(*this, *command, launch);
 }
 
 }  // namespace stoker

@@ -19,7 +19,7 @@ void gemm(const Queue& queue, const backend::Gemm& gemm, const Buffer& a, const 
   command.add(c, true);
   command.add(queue.allocate(Access::state(queue.device()).backend().gemm_workspace().value()),
               true);
-  submit(Access::state(queue), std::move(command));
+  submit(Access::state(queue), command);
 }
 
 }  // namespace stoker::runtime

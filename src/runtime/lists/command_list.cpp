@@ -156,7 +156,7 @@ void ListState::set_argument(std::size_t launch, std::size_t index, const Argume
   Command command = recording_.commands[position];
   check_changeable(command, "set_argument");
   checked_parameter(command, index);
-  bind_argument(command, index, value);
+  rebind_argument(command, index, value);
   if (command.has_struct) find_pointees(command);
   check_local_memory(*command.kernel, command.work);
   change(position, std::move(command));

@@ -20,7 +20,7 @@ void submit_copy(const Queue& queue, const Buffer& to, const Buffer& from) {
   runtime::Command command{.work = {backend::Copy{}}};
   command.add(to, true);
   command.add(from, false);
-  runtime::submit(Access::state(queue), std::move(command));
+  runtime::submit(Access::state(queue), command);
 }
 
 void copy_through_host(const Queue& queue, const Buffer& to, const Buffer& from) {
@@ -106,7 +106,7 @@ void Queue::fill_bytes(const Buffer& buffer, std::span<const std::byte> pattern)
   runtime::Command command{.work = {backend::Fill{}}};
   command.add(buffer, true);
   command.add({.value = {reinterpret_cast<const char*>(pattern.data()), pattern.size()}});
-  runtime::submit(*timeline_, std::move(command));
+  runtime::submit(*timeline_, command);
 }
 
 }  // namespace stoker

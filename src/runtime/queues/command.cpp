@@ -57,9 +57,9 @@ void check_runs_kernels(const Timeline& timeline, std::string_view operation) {
   if (timeline.options().copy_only) bad_input("{}: the queue is copy_only; use another", operation);
 }
 
-void submit(Timeline& timeline, Command command) {
+void submit(Timeline& timeline, const Command& command) {
   if (Capture* capture = Capture::on(timeline)) {
-    capture->record(std::move(command));
+    capture->record(command);
   } else if (!command.work.is_empty_launch()) {
     timeline.submit(command);
   }

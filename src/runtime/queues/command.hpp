@@ -58,6 +58,6 @@ void check_buffer_on(const DeviceState& device, const Buffer& buffer, std::strin
 void check_runs_kernels(const Timeline& timeline, std::string_view operation);
 
 /// Records the command if this thread is capturing, and otherwise queues it.
-void submit(Timeline& timeline, Command command);
+void submit(Timeline& timeline, const Command& command);
 
 }  // namespace stoker::runtime

@@ -9,15 +9,12 @@
 
 namespace stoker::runtime {
 
-void History::record(Timeline& timeline, std::uint64_t number, bool writes) {
-  if (writes) awaits_list.store(false, std::memory_order_relaxed);
-  const std::lock_guard lock(mutex_);
+void History::record_among_others(Timeline& timeline, std::uint64_t number, bool writes) {
   if (joined_) return joined_->record(timeline, number, writes);
   auto entry =
       std::ranges::find(entries_, &timeline, [](const Entry& e) { return e.timeline.get(); });
   if (entry == entries_.end()) entry = entries_.insert(entry, {timeline.shared_from_this()});
-  entry->last_use = std::max(entry->last_use, number);
-  if (writes) entry->last_write = std::max(entry->last_write, number);
+  entry->advance(number, writes);
   if (entries_.size() > 1) {
     std::erase_if(entries_, [&](const Entry& other) {
       return other.timeline.get() != &timeline && other.timeline->has_reached(other.last_use);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <functional>
 #include <memory>
@@ -17,7 +18,12 @@ class Timeline;
 /// instead of events is what makes a launch cheap.
 class History {
  public:
-  void record(Timeline& timeline, std::uint64_t number, bool writes);
+  void record(Timeline& timeline, std::uint64_t number, bool writes) {
+    if (writes) awaits_list.store(false, std::memory_order_relaxed);
+    const std::lock_guard lock(mutex_);
+    if (is_only_on(&timeline)) return entries_.front().advance(number, writes);
+    record_among_others(timeline, number, writes);
+  }
 
   /// Makes `timeline` wait for the other queues' work that conflicts with a read or a write.
   void order_before(Timeline& timeline, bool writes) {
@@ -45,6 +51,11 @@ class History {
 
  private:
   struct Entry {
+    void advance(std::uint64_t number, bool writes) {
+      last_use = std::max(last_use, number);
+      if (writes) last_write = std::max(last_write, number);
+    }
+
     std::shared_ptr<Timeline> timeline;
     std::uint64_t last_use = 0;
     std::uint64_t last_write = 0;
@@ -53,6 +64,7 @@ class History {
   bool is_only_on(const Timeline* timeline) const {
     return sole_timeline_.load(std::memory_order_acquire) == timeline;
   }
+  void record_among_others(Timeline& timeline, std::uint64_t number, bool writes);
   void order_after_others(Timeline& timeline, bool writes);
   std::vector<Entry> unfinished(const Timeline* ignored);
   std::shared_ptr<History> common_history();

@@ -28,7 +28,7 @@ void Queue::prefetch(const Buffer& buffer, Location to) const {
   runtime::Command command{.work = {backend::Prefetch{to}}};
   // OpenCL forbids moving a buffer while another queue reads it.
   command.add(buffer, !buffer.is_read_only());
-  runtime::submit(*timeline_, std::move(command));
+  runtime::submit(*timeline_, command);
 }
 
 void Queue::barrier() const {
