@@ -65,9 +65,12 @@ INLINE void stage_slab(local vector* slab, const operands* fetched, bool along_k
   }
 }
 
-#if defined(STOKER_CUDA) && STOKER_CUDA >= 80 && DTYPE == UINT32 && ACROSS == 2
+#if defined(STOKER_CUDA) && STOKER_CUDA >= 80 && DTYPE == UINT32 && DOWN == 1 && ACROSS == 2
 #include "matmul/integer_mma.h"
 #else
+#define SUM_SETS 1
+#define join_sets(sum)
+
 INLINE int item_row(void) { return (uint)get_local_id(0) / ITEMS_ACROSS; }
 INLINE int item_column(void) { return (uint)get_local_id(0) % ITEMS_ACROSS; }
 
@@ -122,8 +125,8 @@ kernel GROUP_SIZE(ITEMS) void matmul_tiled(PRODUCT_PARAMETERS) {
   const int x = item_column();
   const int y = item_row();
 
-  vector sum[DOWN * WIDTH][ACROSS];
-  UNROLL for (int i = 0; i < DOWN * WIDTH; ++i) {
+  vector sum[SUM_SETS * DOWN * WIDTH][ACROSS];
+  UNROLL for (int i = 0; i < SUM_SETS * DOWN * WIDTH; ++i) {
     UNROLL for (int j = 0; j < ACROSS; ++j) sum[i][j] = SPLAT(REAL, 0);
   }
   operands a_fetched[FETCHES];
@@ -141,5 +144,6 @@ kernel GROUP_SIZE(ITEMS) void matmul_tiled(PRODUCT_PARAMETERS) {
     fetch_slab(b_fetched, b_strip, min((long)DEPTH, rest), B_ALONG_K);
     multiply_slabs(sum, a_slabs + stage + y, b_slabs + stage + x);
   }
+  join_sets(sum);
   finish_sums(sum, OUTPUT_AT(batch, top, left), y, x, a_strip.lines, b_strip.lines);
 }

@@ -121,6 +121,9 @@ extern const MatmulPath cpu_packed_path;
 extern const MatmulPath dot_path;
 extern const MatmulPath tiled_path;
 
+/// Whether K is so short that tiled_path is faster than a vendor's library.
+bool is_shallow_for_tiles(const MatmulProblem& problem);
+
 /// A matrix as BLAS takes it.
 struct Storage {
   bool transposed = false;

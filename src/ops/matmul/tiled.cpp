@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <optional>
 
 #include "backends/pci.hpp"
 #include "ops/kernels.hpp"
 #include "ops/matmul/problem.hpp"
 #include "support/numbers.hpp"
+#include "support/text.hpp"
 
 namespace stoker::ops {
 namespace {
@@ -21,7 +23,7 @@ struct Tiling {
   std::size_t across = 0;
   std::size_t depth = 0;
   /// On a full device, where the best has 100. With 0 it is not used.
-  ParameterId speed;
+  std::optional<ParameterId> speed{};
 
   std::size_t sums() const { return down * across * tile_lanes * tile_lanes; }
   std::size_t items() const { return size * size / sums(); }
@@ -31,15 +33,24 @@ struct Tiling {
 };
 
 constexpr auto tilings = std::to_array<Tiling>({
-    {128, 4, 2, 8, "matmul.speed.128_16x8_8"},
-    {128, 4, 2, 16, "matmul.speed.128_16x8_16"},
-    {128, 2, 2, 8, "matmul.speed.128_8x8_8"},
-    {128, 2, 2, 16, "matmul.speed.128_8x8_16"},
-    {64, 2, 2, 8, "matmul.speed.64_8x8_8"},
-    {64, 2, 1, 16, "matmul.speed.64_8x4_16"},
-    {64, 1, 1, 16, "matmul.speed.64_4x4_16"},
-    {32, 1, 1, 16, "matmul.speed.32_4x4_16"},
+    {128, 4, 2, 8, ParameterId("matmul.speed.128_16x8_8")},
+    {128, 4, 2, 16, ParameterId("matmul.speed.128_16x8_16")},
+    {128, 2, 2, 8, ParameterId("matmul.speed.128_8x8_8")},
+    {128, 2, 2, 16, ParameterId("matmul.speed.128_8x8_16")},
+    {64, 2, 2, 8, ParameterId("matmul.speed.64_8x8_8")},
+    {64, 2, 1, 16, ParameterId("matmul.speed.64_8x4_16")},
+    {64, 1, 1, 16, ParameterId("matmul.speed.64_4x4_16")},
+    {32, 1, 1, 16, ParameterId("matmul.speed.32_4x4_16")},
 });
+
+/// The shape that kernels/matmul/integer_mma.h takes.
+constexpr Tiling tensor_core_tiling{64, 1, 2, 16};
+
+bool has_integer_tensor_cores(const MatmulProblem& p) {
+  const std::string& architecture = p.device.properties().architecture;
+  return is_integer(p.sum()) && size_of(p.sum()) == 4 && p.device.backend() == "cuda" &&
+         parse_whole<int>(std::string_view(architecture).substr(3)) >= 80;
+}
 
 bool fits_device(const Tiling& tiling, const MatmulProblem& p) {
   const DeviceProperties& properties = p.device.properties();
@@ -53,17 +64,18 @@ bool fits_device(const Tiling& tiling, const MatmulProblem& p) {
 
 /// The tiling with which the busiest compute unit ends first, or null if none fits the device.
 const Tiling* choose_tiling(const MatmulProblem& p) {
+  if (std::min(p.m, p.n) > 32 && has_integer_tensor_cores(p)) return &tensor_core_tiling;
   // With fewer items than this, a unit waits on latency and ends no sooner.
   constexpr std::size_t busy_items = 256;
   const std::size_t units = std::max(p.device.properties().compute_units, 1U);
   const auto cost = [&](const Tiling& tiling) {
     const std::size_t items = divide_up(tiling.count(p), units) * tiling.items();
     return static_cast<double>(std::max(items, busy_items) * tiling.sums()) /
-           static_cast<double>(tuned(p.device, tiling.speed));
+           static_cast<double>(tuned(p.device, *tiling.speed));
   };
   const Tiling* best = nullptr;
   for (const Tiling& tiling : tilings) {
-    if (tuned(p.device, tiling.speed) == 0 || !fits_device(tiling, p)) continue;
+    if (tuned(p.device, *tiling.speed) == 0 || !fits_device(tiling, p)) continue;
     if (best == nullptr || cost(tiling) < cost(*best)) best = &tiling;
   }
   return best;
@@ -84,6 +96,10 @@ bool has_whole_vectors(const Matrix& matrix, std::size_t lines, const MatmulProb
          (p.batch == 1 || whole(read.batch_stride)) && whole(read.first_position());
 }
 
+bool is_aligned(const MatmulProblem& p) {
+  return has_whole_vectors(p.a, p.m, p) && has_whole_vectors(p.b.transposed(), p.n, p);
+}
+
 bool suits_tiled(const MatmulProblem& p) {
   return std::min(p.m, p.n) > 2 && p.m * p.n > 64 && choose_tiling(p) != nullptr;
 }
@@ -91,13 +107,12 @@ bool suits_tiled(const MatmulProblem& p) {
 void launch_tiled(const MatmulProblem& p) {
   const Tiling& tiling = *choose_tiling(p);
   const Matrix b_lines = p.b.transposed();
-  const bool aligned = has_whole_vectors(p.a, p.m, p) && has_whole_vectors(b_lines, p.n, p);
   const Kernel& kernel = product_kernel(p, "matmul/tiled.cl", "matmul_tiled",
                                         {{"TILE", tiling.size},
                                          {"DOWN", tiling.down},
                                          {"ACROSS", tiling.across},
                                          {"DEPTH", tiling.depth},
-                                         {"ALIGNED", aligned},
+                                         {"ALIGNED", is_aligned(p)},
                                          {"A_ALONG_K", is_read_along_k(p.a)},
                                          {"B_ALONG_K", is_read_along_k(b_lines)}});
   launch_product(p, kernel, tiling.count(p));
@@ -128,6 +143,11 @@ void run_tiled(const MatmulProblem& p) {
 }
 
 }  // namespace
+
+bool is_shallow_for_tiles(const MatmulProblem& p) {
+  return p.k <= 32 && p.a.dtype == DType::float32 && std::min(p.m, p.n) >= 16 && is_aligned(p) &&
+         p.c.row_stride % 4 == 0 && suits_tiled(p);
+}
 
 constinit const MatmulPath tiled_path{"tiled", suits_tiled, run_tiled};
 

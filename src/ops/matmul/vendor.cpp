@@ -105,6 +105,7 @@ bool suits_vendor(const MatmulProblem& p) {
   const bool brief = !p.finish.only_scales() && p.a.dtype != DType::float64 && p.k <= 256 &&
                      p.batch * p.m * p.n <= std::size_t{1} << 18;
   if (!is_float(p.a.dtype) || brief || tiny_batch || !runtime::has_gemm(p.device)) return false;
+  if (p.precision != Precision::tf32 && is_shallow_for_tiles(p)) return false;
   return as_gemm(p) || (gains_by_copying(p) &&
                         as_gemm(with_dense_operands(p, [](const auto&...) { return Buffer{}; })));
 }
