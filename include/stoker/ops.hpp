@@ -42,14 +42,14 @@
   ROW(fabs, 1, floating, "fabs(x)", "")                                   \
   ROW(sqrt, 1, floating, "sqrt(x)", "")                                   \
   ROW(rsqrt, 1, floating, "rsqrt(x)", "")                                 \
-  ROW(cbrt, 1, floating, "cbrt(x)", "")                                   \
+  ROW(cbrt, 1, floating, "FOR_TYPE(cbrt)(x)", "")                         \
   ROW(exp, 1, floating, "exp(x)", "")                                     \
   ROW(exp2, 1, floating, "exp2(x)", "")                                   \
   ROW(expm1, 1, floating, "expm1(x)", "")                                 \
-  ROW(log, 1, floating, "log(x)", "")                                     \
-  ROW(log2, 1, floating, "log2(x)", "")                                   \
-  ROW(log10, 1, floating, "log10(x)", "")                                 \
-  ROW(log1p, 1, floating, "log1p(x)", "")                                 \
+  ROW(log, 1, floating, "FOR_TYPE(log)(x)", "")                           \
+  ROW(log2, 1, floating, "FOR_TYPE(log2)(x)", "")                         \
+  ROW(log10, 1, floating, "FOR_TYPE(log10)(x)", "")                       \
+  ROW(log1p, 1, floating, "FOR_TYPE(log1p)(x)", "")                       \
   ROW(sin, 1, floating, "sin(x)", "")                                     \
   ROW(cos, 1, floating, "cos(x)", "")                                     \
   ROW(tan, 1, floating, "tan(x)", "")                                     \

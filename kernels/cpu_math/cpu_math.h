@@ -41,6 +41,8 @@
 
 #define MATH_TYPE FLOAT32
 #include "cpu_math/functions.h"
+
+#include "cpu_math/for_halves.h"
 #undef MATH_TYPE
 #ifdef cl_khr_fp64
 #define MATH_TYPE FLOAT64

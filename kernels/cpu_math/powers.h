@@ -43,10 +43,8 @@ MATH Reals cpu_pow(Reals x, Reals y) {
   return y == rint(y) ? if_whole : ((x < R(0)) & (a < R(INFINITY))) ? R(NAN) : magnitude;
 }
 
-MATH Reals cpu_cbrt(Reals x) {
-  // A tiny number is scaled, so that the residual does not underflow.
-  const Wholes tiny = fabs(x) < R(0x1p-60f);
-  const Reals a = fabs(x) * (tiny ? R(0x1p96f) : R(1));
+// Of a positive, normal number, to most of the type's bits.
+MATH Reals inverse_cbrt(Reals a) {
   // A third of the bits is a third of the logarithm, which gives the inverse root within 4%.
   const Bits third = (BITS_OF(a) >> EITHER(16, 32)) * EITHER(0x5555U, 0x55555555UL);
   Reals inverse = REALS_OF(EITHER(0x54A21D2AU, 0x553EF0FF00000000UL) - third);
@@ -55,6 +53,14 @@ MATH Reals cpu_cbrt(Reals x) {
     const Reals series = fma(fma(error, R(14) / R(81), R(2) / R(9)), error, R(1) / R(3));
     inverse = fma(inverse * error, series, inverse);
   }
+  return inverse;
+}
+
+MATH Reals cpu_cbrt(Reals x) {
+  // A tiny number is scaled, so that the residual does not underflow.
+  const Wholes tiny = fabs(x) < R(0x1p-60f);
+  const Reals a = fabs(x) * (tiny ? R(0x1p96f) : R(1));
+  const Reals inverse = inverse_cbrt(a);
   const Reals rough = a * inverse * inverse;
   const Reals square = rough * rough;
   const Reals residual = fma(fma(rough, rough, -square), rough, fma(square, rough, -a));

@@ -8,6 +8,17 @@
 // A constant in every lane.
 #define K(value) ((V)((T)(value)))
 
+// A function that has a shorter form for float16 in cpu_math/for_halves.h.
+#if NATIVE_CPU
+#define FOR_TYPE(function) JOIN(function, JOIN(FORM_, D))
+#define FORM_9 _of_half
+#define FORM_10
+#define FORM_11
+#define FORM_12
+#else
+#define FOR_TYPE(function) function
+#endif
+
 // IF evaluates both values, whose lanes must be as wide as those that were compared.
 // Integers that may overflow are computed as BITS, and WRAP makes them D again.
 #if WIDTH == 1
