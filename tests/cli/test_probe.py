@@ -24,8 +24,6 @@ def device(stoker):
 
 
 def test_probe_sees_every_unit(stoker, device):
-    # A thread of a CPU driver may stay away from a core that another program holds.
-    stoker.env = {"POCL_AFFINITY": "1"}
     report = stoker.json("probe", "--size", 500)
     assert report["launches"] == 4
     assert report["samples"] == 4 * 32 * 32 * (1 if device["type"] == "cpu" else 8)

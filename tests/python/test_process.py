@@ -1,5 +1,6 @@
 """Importing, threads, Ctrl-C, exit and fork."""
 
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -185,3 +186,22 @@ def test_a_forked_child_gets_an_error_unless_it_was_first(python):
         print(a.tolist())
     """
     assert python(script) == "[1, 2]\nTrue\nTrue\nTrue\nTrue\n[1.0]\n"
+
+
+@pytest.mark.parametrize("setting", ["", "0"])
+def test_pocl_has_a_thread_on_each_cpu_unless_told_otherwise(python, cpu, setting):
+    allowed = os.sched_getaffinity(0)
+    if not cpu.properties.name.startswith(("pthread-", "cpu-")):
+        pytest.skip("the CPU's driver is not PoCL")
+    if len(allowed) < 2 or cpu.properties.compute_units != len(allowed):
+        pytest.skip("PoCL does not have one thread for each of several CPUs")
+    printed = python(
+        f"""
+        import os, stoker
+        stoker.zeros(1, device="{cpu.id}").numpy()
+        masks = [os.sched_getaffinity(int(thread)) for thread in os.listdir("/proc/self/task")]
+        print(sorted(min(mask) for mask in masks if len(mask) == 1), len(os.sched_getaffinity(0)))
+        """,
+        POCL_AFFINITY=setting,
+    )
+    assert printed.strip() == f"{[] if setting else sorted(allowed)} {len(allowed)}"

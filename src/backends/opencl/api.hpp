@@ -34,6 +34,7 @@ namespace stoker::opencl {
   X(clEnqueueMarkerWithWaitList)              \
   X(clEnqueueMigrateMemObjects)               \
   X(clEnqueueNDRangeKernel)                   \
+  X(clEnqueueNativeKernel)                    \
   X(clEnqueueReadBuffer)                      \
   X(clEnqueueUnmapMemObject)                  \
   X(clEnqueueWriteBuffer)                     \

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "backends/opencl/pinning.hpp"
+
 namespace stoker::opencl {
 namespace {
 
@@ -42,7 +44,10 @@ Context::Context(cl_device_id device_id, cl_context adopted,
       context(owner.get()),
       properties(device_properties),
       svm(svm_support(device_id)),
-      service_queue(create_queue()) {}
+      service_queue(create_queue()) {
+  // An adopted context's threads are its owner's to place.
+  if (adopted == nullptr) pin_pocl_threads(*this);
+}
 
 // Drivers report a kernel's fault with many codes, and the context is undefined after it.
 void Context::check_work(cl_int status) const {

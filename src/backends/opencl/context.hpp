@@ -13,6 +13,8 @@ enum class Svm { none, coarse, fine };
 
 Svm svm_support(cl_device_id device);
 
+bool is_pocl(cl_device_id device);
+
 DeviceProperties read_properties(cl_device_id device);
 
 /// Throws the command's own error if it failed.

@@ -29,10 +29,7 @@ DeviceType type_of(cl_device_id device) {
 bool takes_host_pointers(cl_device_id device) {
   if (type_of(device) != DeviceType::cpu || svm_support(device) != Svm::fine) return false;
   const auto svm = device_info<cl_device_svm_capabilities>(device, CL_DEVICE_SVM_CAPABILITIES);
-  auto* const platform = device_info<cl_platform_id>(device, CL_DEVICE_PLATFORM);
-  return (svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0 ||
-         query_text(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME) ==
-             "Portable Computing Language";
+  return (svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0 || is_pocl(device);
 }
 
 // Some drivers abort on a query that they do not know, so each is guarded by its extension.
@@ -71,6 +68,12 @@ Svm svm_support(cl_device_id device) {
   const auto svm = device_info<cl_device_svm_capabilities>(device, CL_DEVICE_SVM_CAPABILITIES);
   if ((svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0) return Svm::fine;
   return (svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) != 0 ? Svm::coarse : Svm::none;
+}
+
+bool is_pocl(cl_device_id device) {
+  auto* const platform = device_info<cl_platform_id>(device, CL_DEVICE_PLATFORM);
+  return query_text(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME) ==
+         "Portable Computing Language";
 }
 
 DeviceProperties read_properties(cl_device_id device) {
