@@ -2,7 +2,7 @@
 // partitioned in place until a bitonic network can sort them in registers.
 //
 // It is not stable, but that shows only among elements that differ and have one key: the zeros and
-// NaN. quicksort_restore puts those back in their first order.
+// NaN. restore() puts those back in their first order.
 
 #include "query/key.h"
 
@@ -10,7 +10,7 @@
 
 // The vectors that a partition takes from one end at a time, and the most that a network sorts.
 #define BATCH 4
-#define LEAF 8
+#define LEAF 16
 
 // Keys from `low` to `high`, at positions from `begin` up to `end`.
 typedef struct {
@@ -133,7 +133,7 @@ static Range split(global Bits* keys, Range* range, bool by_bounds) {
   return upper;
 }
 
-INLINE void finish(global Bits* keys, long count) {
+static void finish(global Bits* keys, long count) {
   if (count <= LEAF / 4 * WIDTH) {
     sort_leaf(keys, count, LEAF / 4);
   } else if (count <= LEAF / 2 * WIDTH) {
@@ -149,43 +149,23 @@ INLINE void finish(global Bits* keys, long count) {
 #define SAMPLED_DEPTH 48
 #define MOST_DEPTH (SAMPLED_DEPTH + 64)
 
-// Each row has `parts` ranges, a power of two. These kernels take one part or row for each item.
-
-// Turns elements into keys, and notes whether the keys lose anything. The first range gets the row.
-kernel void quicksort_start(global const Bits* x, long x_start, global Bits* y, long y_start,
-                            long length, long parts, global Range* ranges, global uchar* lossy) {
-  const long number = get_global_id(0);
-  const long row = number / parts * length;
-  const long share = (length + parts * WIDTH - 1) / (parts * WIDTH) * WIDTH;
-  const long begin = row + number % parts * share;
-  const long end = min(begin + share, row + length);
+// Turns elements into keys, and tells whether the keys lose anything.
+INLINE bool make_keys(global const Bits* x, global Bits* y, long begin, long end) {
   Keys lost = 0;
   for (long i = begin; i < end; i += WIDTH) {
     const int count = lanes_left(end - i);
-    const Keys bits = load_first(x + x_start + i, count);
+    const Keys bits = load_first(x + i, count);
     const Keys keys = keys_of(bits);
-    store_first(keys, y + y_start + i, count);
+    store_first(keys, y + i, count);
     lost |= LANE_NUMBERS < (Bits)count ? bits_of(keys) ^ bits : 0;
   }
-  lossy[number] = any(lost != 0);
-  const Range whole = {row, row + length, 0, LAST_KEY};
-  ranges[number] = whole;
+  return lanes_up_to(lost, 0) != FIRST_LANES(WIDTH);
 }
 
-// Shares every `apart`th range with the one halfway to the next.
-kernel void quicksort_split(global Bits* y, long y_start, global Range* ranges, long apart) {
-  ranges += get_global_id(0) * apart;
-  Range lower = ranges[0];
-  const Range none = {0, 0, 0, 0};
-  ranges[apart / 2] = needs_split(lower) ? split(y + y_start, &lower, false) : none;
-  ranges[0] = lower;
-}
-
-kernel void quicksort_finish(global Bits* y, long y_start, global const Range* ranges) {
-  y += y_start;
+INLINE void sort_range(global Bits* y, Range whole) {
   Range waiting[MOST_DEPTH + 1];
   int depths[MOST_DEPTH + 1];
-  waiting[0] = ranges[get_global_id(0)];
+  waiting[0] = whole;
   depths[0] = 0;
   for (int count = 1; count > 0;) {
     Range range = waiting[--count];
@@ -210,14 +190,7 @@ INLINE long first_with(global const Bits* sorted, long length, Bits key) {
   return begin;
 }
 
-kernel void quicksort_restore(global const Bits* x, long x_start, global Bits* y, long y_start,
-                              long length, long parts, global const uchar* lossy) {
-  const long row = get_global_id(0);
-  bool needed = false;
-  for (long part = 0; part < parts; ++part) needed |= lossy[row * parts + part];
-  if (!needed) return;
-  x += x_start + row * length;
-  y += y_start + row * length;
+INLINE void restore(global const Bits* x, global Bits* y, long length) {
   global Bits* zeros = y + first_with(y, length, SIGN_BIT);
   global Bits* nans = y + first_with(y, length, LAST_KEY);
   for (long i = 0; i < length; i += WIDTH) {
@@ -232,4 +205,54 @@ kernel void quicksort_restore(global const Bits* x, long x_start, global Bits* y
     zeros += popcount(zero);
     nans += popcount(nan);
   }
+}
+
+// Each item sorts `share` whole rows.
+kernel void quicksort_rows(global const Bits* x, long x_start, global Bits* y, long y_start,
+                           long length, long rows, long share) {
+  const long first = get_global_id(0) * share;
+  for (long row = first; row < min(first + share, rows); ++row) {
+    global const Bits* from = x + x_start + row * length;
+    global Bits* to = y + y_start + row * length;
+    const bool lossy = make_keys(from, to, 0, length);
+    const Range whole = {0, length, 0, LAST_KEY};
+    sort_range(to, whole);
+    if (lossy) restore(from, to, length);
+  }
+}
+
+// Where rows are few and long, each has `parts` ranges, a power of two. These kernels take one part
+// or row for each item.
+
+// The first range gets the row.
+kernel void quicksort_start(global const Bits* x, long x_start, global Bits* y, long y_start,
+                            long length, long parts, global Range* ranges, global uchar* lossy) {
+  const long number = get_global_id(0);
+  const long row = number / parts * length;
+  const long share = (length + parts * WIDTH - 1) / (parts * WIDTH) * WIDTH;
+  const long begin = row + number % parts * share;
+  lossy[number] = make_keys(x + x_start, y + y_start, begin, min(begin + share, row + length));
+  const Range whole = {row, row + length, 0, LAST_KEY};
+  ranges[number] = whole;
+}
+
+// Shares every `apart`th range with the one halfway to the next.
+kernel void quicksort_split(global Bits* y, long y_start, global Range* ranges, long apart) {
+  ranges += get_global_id(0) * apart;
+  Range lower = ranges[0];
+  const Range none = {0, 0, 0, 0};
+  ranges[apart / 2] = needs_split(lower) ? split(y + y_start, &lower, false) : none;
+  ranges[0] = lower;
+}
+
+kernel void quicksort_finish(global Bits* y, long y_start, global const Range* ranges) {
+  sort_range(y + y_start, ranges[get_global_id(0)]);
+}
+
+kernel void quicksort_restore(global const Bits* x, long x_start, global Bits* y, long y_start,
+                              long length, long parts, global const uchar* lossy) {
+  const long row = get_global_id(0);
+  bool needed = false;
+  for (long part = 0; part < parts; ++part) needed |= lossy[row * parts + part];
+  if (needed) restore(x + x_start + row * length, y + y_start + row * length, length);
 }

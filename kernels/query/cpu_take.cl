@@ -8,9 +8,23 @@
 
 #include "query/index.h"
 
+// Nearly every index is neither negative nor too large, which one comparison shows.
+#if NATIVE_CPU
+#define IS_PLAIN(index) __builtin_expect((ulong)(index) < (ulong)bounds.size, 1)
+#else
+#define IS_PLAIN(index) ((ulong)(index) < (ulong)bounds.size)
+#endif
+#define CHECKED(index) (IS_PLAIN(index) ? (long)(index) : checked_index(index, bounds, faults))
+
+// Loads four indices, and tells whether all are plain.
+INLINE bool load_plain(long* given, global const Index* indices, Bounds bounds) {
+  UNROLL for (int i = 0; i < 4; ++i) given[i] = indices[i];
+  return IS_PLAIN(given[0]) && IS_PLAIN(given[1]) && IS_PLAIN(given[2]) && IS_PLAIN(given[3]);
+}
+
 // The two ways below take `count` neighbouring rows, which are too short to pay for the kernel's
 // own set-up. The pointers are at the first of them.
-#define ROW_AXIS max(RANK - 2, 0)
+#define ROW_AXIS (RANK > 1 ? RANK - 2 : 0)
 #define ROW_OF(array, row) ((row) * layout->strides[array][ROW_AXIS])
 
 #if NATIVE_CPU
@@ -42,14 +56,27 @@ INLINE void take_rows(const Layout* layout, long count, global REAL* y, global c
   const long length = layout->shape[RANK - 1];
   const long size = ROW_BYTES != 0 ? ROW_BYTES : length * sizeof(REAL);
   // The hardware cannot guess which rows come next, and a large source is not in the cache.
-  const long lead = bounds.size * size < 1 << 20 ? 0 : size > 256 ? 4 : 16;
-  for (long row = 0; row < count; ++row) {
+  // For the shortest rows, the core runs far enough ahead by itself.
+  const long lead = ROW_BYTES != 0 || bounds.size * size < 1 << 20 ? 0 : size > 256 ? 4 : 16;
+  long row = 0;
+  if (ROW_BYTES != 0 && ROW_OF(0, 1) * sizeof(REAL) == ROW_BYTES && ROW_OF(1, 1) == 1 &&
+      ROW_OF(2, 1) == 0) {
+    for (; row + 4 <= count; row += 4) {
+      long given[4];
+      if (!load_plain(given, indices + row, bounds)) break;
+      UNROLL for (int i = 0; i < 4; ++i) {
+        copy_bytes((global uchar*)y + (row + i) * ROW_BYTES,
+                   (global const uchar*)(x + given[i] * stride), ROW_BYTES);
+      }
+    }
+  }
+  for (; row < count; ++row) {
     if (lead != 0 && row + lead < count) {
       const long coming = wrapped_index(indices[ROW_OF(1, row + lead)], bounds);
       global const uchar* next = (global const uchar*)(x + ROW_OF(2, row + lead) + coming * stride);
       ROLLED for (long at = 0; at < min(size, 1024L); at += 64) PREFETCH(next + at);
     }
-    const long index = checked_index(indices[ROW_OF(1, row)], bounds, faults);
+    const long index = CHECKED(indices[ROW_OF(1, row)]);
     global REAL* to = y + ROW_OF(0, row);
     if (index != bounds.size) {
       copy_bytes((global uchar*)to, (global const uchar*)(x + ROW_OF(2, row) + index * stride),
@@ -88,7 +115,6 @@ kernel void take(const Layout layout, global REAL* y, global const Index* indice
   const ulong first = get_global_id(0) * (ulong)share;
   long row = RANK == 1 ? 0 : first / (ulong)length;
   long column = first - row * length;
-  global const Index* known_good = 0;
   MAP_CONSTANTS();
 
   const bool by_rows = SAME_INDEX && x_step == 1 && y_step == 1 && length <= share / 8;
@@ -118,28 +144,25 @@ kernel void take(const Layout layout, global REAL* y, global const Index* indice
     const long end = min(length, column + left);
     left -= end - column;
     global const Index* const row_indices = indices + start[1];
-    // Checking the indices apart leaves the copying little to do, and rows often share them.
-    bool in_range = row_indices == known_good;
-    if (!in_range) {
-      in_range = true;
-      for (long i = column; i < (SAME_INDEX ? column + 1 : end); ++i) {
-        in_range &= wrapped_index(row_indices[i * index_step], bounds) != bounds.size;
+    global const REAL* const from = x + start[2];
+    global REAL* const to = y + start[0];
+    if (!SAME_INDEX && x_step == 0 && y_step == 1 && index_step == 1) {
+      for (; column + 4 <= end; column += 4) {
+        long given[4];
+        if (!load_plain(given, row_indices + column, bounds)) break;
+        UNROLL for (int i = 0; i < 4; ++i) to[column + i] = from[given[i] * stride];
       }
-      if (in_range && column == 0 && end == length) known_good = row_indices;
     }
-    const long first_index = row_indices[0];
-    for (; in_range && column < end; column += WIDTH) {
-      long index = SAME_INDEX ? first_index : (long)row_indices[column * index_step];
-      if (index < 0) index += bounds.size;
-      STORE_ALIGNED(REAL, LOAD_ALIGNED(REAL, x + start[2] + index * stride + column * x_step),
-                    y + start[0] + column * y_step);
+    const long common_index = SAME_INDEX ? CHECKED(row_indices[0]) : bounds.size;
+    for (; common_index != bounds.size && column < end; column += WIDTH) {
+      STORE_ALIGNED(REAL, LOAD_ALIGNED(REAL, from + common_index * stride + column * x_step),
+                    to + column * y_step);
     }
     for (; column < end; column += WIDTH) {
-      const long index = checked_index(row_indices[column * index_step], bounds, faults);
+      const long index = SAME_INDEX ? bounds.size : CHECKED(row_indices[column * index_step]);
       VECTOR(REAL) value = SPLAT(REAL, 0);
-      if (index != bounds.size)
-        value = LOAD_ALIGNED(REAL, x + start[2] + index * stride + column * x_step);
-      STORE_ALIGNED(REAL, value, y + start[0] + column * y_step);
+      if (index != bounds.size) value = LOAD_ALIGNED(REAL, from + index * stride + column * x_step);
+      STORE_ALIGNED(REAL, value, to + column * y_step);
     }
   }
 }

@@ -185,7 +185,7 @@ def check_sort(stoker, x, axis=-1):
 
 @pytest.mark.parametrize("dtype", SORTED, ids=str)
 def test_sort(stoker, random, dtype):
-    for size in (4097, 70_000):
+    for size in (4097, 270_000 if dtype.itemsize == 2 else 70_000):
         edges = random.choice(edge_values(dtype), size // 3)
         x = np.concatenate([edges, random_values(random, size - edges.size, dtype)])
         check_sort(stoker, random.permutation(x))
@@ -199,7 +199,7 @@ def test_sort(stoker, random, dtype):
 
 @pytest.mark.parametrize("dtype", SORTED, ids=str)
 def test_sort_many_short_rows(stoker, random, dtype):
-    for length in [*range(1, 20), 31, 33, 64, 100, 256, 1001]:
+    for length in [*range(1, 20), 31, 33, 64, 100, 256, 257, 1001]:
         x = random_values(random, (35, length), dtype)
         x[::3] = random.choice(edge_values(dtype), (12, length))
         check_sort(stoker, x)
@@ -209,6 +209,8 @@ def test_sort_patterns(stoker, random):
     ramp = np.arange(600_000, dtype=np.float32)
     for x in (ramp, ramp[::-1], ramp * 0, ramp % 2, ramp % 37_500, np.abs(ramp - 300_000)):
         check_sort(stoker, x)
+    for length in (65_535, 65_536):  # One digit's count fills 16 bits, and then would not fit.
+        check_sort(stoker, np.full(length, -3, np.int8))
     check_sort(stoker, random_values(random, (3, 300_000), np.float32))
     check_sort(stoker, random_values(random, 1_200_000, np.float32))
 

@@ -84,6 +84,8 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
       {"query/cpu_network_sort.cl",
        parse_macros("REAL=ushort WIDTH=4 SIGNED=0 INFINITE=31744 LONGEST=64")},
       {"query/cpu_quicksort.cl", parse_macros("REAL=uint WIDTH=16 SIGNED=1 INFINITE=0")},
+      {"query/cpu_short_radix.cl",
+       parse_macros("REAL=ushort SIGNED=0 INFINITE=31744 ORDER=1 LONGEST=64")},
       {"query/merge_sort.cl",
        parse_macros("REAL=ushort SIGNED=0 INFINITE=31744 GROUP=256 SHARE=4 ORDER=1")},
       {"query/radix_sort.cl",

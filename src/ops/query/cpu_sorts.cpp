@@ -12,17 +12,22 @@ namespace {
 
 std::size_t network_lanes(const Array& x) { return size_of(x.dtype()) == 8 ? 8 : 16; }
 
-/// A network's work grows faster than a row, and the other sorts are slowest for 2 bytes.
+/// A network's work grows faster than a row.
 std::size_t longest_for_network(const Array& x) {
   const std::size_t element = size_of(x.dtype());
   const std::size_t room = cpu_local_room(x.device()) / (network_lanes(x) * element);
-  return std::min<std::size_t>(room, element == 2 ? 4096 : 256);
+  return std::min<std::size_t>(room, element == 2 ? 512 : 256);
+}
+
+/// Its places and positions take 16 bits.
+std::size_t longest_for_short_radix(const Device& device) {
+  return std::min<std::size_t>(cpu_local_room(device) / 2, UINT16_MAX);
 }
 
 }  // namespace
 
 bool suits_network_sort(const Device& device, const Array& x) {
-  if (row_length(x) > 64 && suits_quicksort(device, x)) return false;
+  if (row_length(x) > 48 && suits_quicksort(device, x)) return false;
   return is_cpu(device) && row_length(x) <= longest_for_network(x) &&
          x.size() / row_length(x) >= network_lanes(x);
 }
@@ -36,6 +41,21 @@ void network_sort(const Queue& queue, const Array& x, const Array& y) {
                   Macro{"LONGEST", longest_for_network(x)}),
       {.grid = {divide_up(rows, share)}}, pointer(x), start(x), pointer(y), start(y), as_long(rows),
       static_cast<int>(length), as_long(share));
+}
+
+bool suits_short_radix_sort(const Device& device, const Array& x) {
+  return is_cpu(device) && size_of(x.dtype()) <= 2 && row_length(x) >= 12 * size_of(x.dtype()) &&
+         row_length(x) <= longest_for_short_radix(device);
+}
+
+void short_radix_sort(const Queue& queue, const Array& x, const Array& y, bool order) {
+  const std::size_t length = row_length(x);
+  const std::size_t rows = x.size() / length;
+  const std::size_t share = divide_up(16384, length);
+  queue.launch(sort_kernel(x, "query/cpu_short_radix.cl", "short_radix_sort", Macro{"ORDER", order},
+                           Macro{"LONGEST", longest_for_short_radix(queue.device())}),
+               {.grid = {divide_up(rows, share)}}, pointer(x), start(x), pointer(y), start(y),
+               as_long(rows), static_cast<int>(length), as_long(share));
 }
 
 bool suits_quicksort(const Device& device, const Array& x) {
@@ -59,6 +79,11 @@ void quicksort(const Queue& queue, const Array& x, const Array& y) {
                  {.grid = {items}, .block = {1}}, arguments...);
     queue.barrier();
   };
+  if (parts == 1) {
+    const std::size_t share = divide_up(16384, length);
+    return run("quicksort_rows", divide_up(rows, share), pointer(x), start(x), pointer(y), start(y),
+               as_long(length), as_long(rows), as_long(share));
+  }
   const Buffer ranges = queue.allocate(rows * parts * range_bytes);
   const Buffer lossy = queue.allocate(rows * parts);
   run("quicksort_start", rows * parts, pointer(x), start(x), pointer(y), start(y), as_long(length),
@@ -76,7 +101,7 @@ void quicksort(const Queue& queue, const Array& x, const Array& y) {
 constexpr std::size_t keys_of_2_bytes = 65536;
 
 bool suits_counting_sort(const Device& device, const Array& x) {
-  return is_cpu(device) && size_of(x.dtype()) == 2 && row_length(x) >= keys_of_2_bytes;
+  return is_cpu(device) && size_of(x.dtype()) == 2 && row_length(x) >= 4 * keys_of_2_bytes;
 }
 
 void counting_sort(const Queue& queue, const Array& x, const Array& y) {

@@ -12,7 +12,7 @@ namespace {
 
 /// Whether comparing every pair in a row costs less than any other way.
 bool suits_rank_sort(const Device& device, const Array& x) {
-  return row_length(x) <= (is_cpu(device) ? 256 : 8);
+  return row_length(x) <= (is_cpu(device) ? 128 : 8);
 }
 
 /// A radix pass takes a little longer than a merge, and several launches where a merge has one.
@@ -42,11 +42,13 @@ void sort_rows(const Queue& queue, const Array& x, const Array& sorted) {
   if (suits_network_sort(queue.device(), x)) return network_sort(queue, x, sorted);
   if (suits_quicksort(queue.device(), x)) return quicksort(queue, x, sorted);
   if (suits_counting_sort(queue.device(), x)) return counting_sort(queue, x, sorted);
+  if (suits_short_radix_sort(queue.device(), x)) return short_radix_sort(queue, x, sorted, false);
   if (suits_rank_sort(queue.device(), x)) return rank_sort(queue, x, sorted, false);
   stable_sort(queue, x, sorted, {}, size_of(x.dtype()));
 }
 
 void argsort_rows(const Queue& queue, const Array& x, const Array& order) {
+  if (suits_short_radix_sort(queue.device(), x)) return short_radix_sort(queue, x, order, true);
   if (suits_rank_sort(queue.device(), x)) return rank_sort(queue, x, order, true);
   stable_sort(queue, x, {}, order, size_of(x.dtype()));
 }

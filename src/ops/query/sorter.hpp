@@ -27,6 +27,9 @@ bool suits_network_sort(const Device& device, const Array& x);
 void network_sort(const Queue& queue, const Array& x, const Array& y);
 bool suits_quicksort(const Device& device, const Array& x);
 void quicksort(const Queue& queue, const Array& x, const Array& y);
+bool suits_short_radix_sort(const Device& device, const Array& x);
+/// With `order` it writes positions.
+void short_radix_sort(const Queue& queue, const Array& x, const Array& y, bool order);
 bool suits_counting_sort(const Device& device, const Array& x);
 void counting_sort(const Queue& queue, const Array& x, const Array& y);
 
