@@ -44,7 +44,7 @@ constexpr auto tilings = std::to_array<Tiling>({
 });
 
 /// The shape that kernels/matmul/integer_mma.h takes.
-constexpr Tiling tensor_core_tiling{64, 1, 2, 16};
+constexpr Tiling tensor_core_tiling{64, 1, 2, 32};
 
 bool has_integer_tensor_cores(const MatmulProblem& p) {
   const std::string& architecture = p.device.properties().architecture;
