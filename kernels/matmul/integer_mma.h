@@ -1,11 +1,9 @@
 // tiled.cl's product of two slabs of 32-bit integers, on NVIDIA's 8-bit tensor cores.
 //
 // Modulo 2^32, a * b is the sum over s < 4 of 256^s times the products of bytes i of a and s - i of
-// b. For each s those are a dot product of a's four bytes with a rearrangement of b's, so an
-// instruction that takes 32 bytes along k takes 8 integers as they are stored.
+// b. So ten products of bytes make one of integers. A slab is 32 deep, as an instruction is.
 
-// Each s has sums of its own, since shifting them after each slab would cost more than the
-// products.
+// Each s has sums of its own, since shifting them after each slab costs more than the products do.
 #define SUM_SETS 4
 
 // A warp has 8 x 4 of the tile's items, in the order in which the instruction gives its results.
@@ -16,7 +14,7 @@ INLINE int item_column(void) {
   return get_local_id(0) / 32 % (ITEMS_ACROSS / 4) * 4 + get_local_id(0) % 4;
 }
 
-// Adds to two rows by two columns, from two rows and one column at two values of k.
+// Adds to two rows by two columns, from two rows and one column in two words each.
 INLINE void add_byte_products(uint top[2][WIDTH], uint bottom[2][WIDTH], int j, uint top0,
                               uint bottom0, uint top1, uint bottom1, uint column0, uint column1) {
   asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32"
@@ -25,9 +23,18 @@ INLINE void add_byte_products(uint top[2][WIDTH], uint bottom[2][WIDTH], int j, 
       : "r"(top0), "r"(bottom0), "r"(top1), "r"(bottom1), "r"(column0), "r"(column1));
 }
 
-// Bytes s down to 0, and then zeros.
-INLINE uint bytes_down_from(uint value, int s) {
-  return __byte_perm(value, 0, 0x4440123 >> 4 * (3 - s) & 0xffff);
+// For each of a vector's lines, word i gets byte i of four of its elements.
+INLINE void load_bytes(uint words[4][WIDTH], local const vector* slab, int k) {
+  uint at[4][WIDTH];
+  UNROLL for (int h = 0; h < 4; ++h) STORE(slab[(k + h / 2 * 8 + h % 2) * PITCH], at[h]);
+  UNROLL for (int n = 0; n < 2 * WIDTH; ++n) {
+    const int line = n / 2;
+    const uint halves = n % 2 == 0 ? 0x5140 : 0x7362;
+    const uint first = __byte_perm(at[0][line], at[1][line], halves);
+    const uint second = __byte_perm(at[2][line], at[3][line], halves);
+    words[n % 2 * 2][line] = __byte_perm(first, second, 0x5410);
+    words[n % 2 * 2 + 1][line] = __byte_perm(first, second, 0x7632);
+  }
 }
 
 INLINE void multiply_slabs(vector sum[SUM_SETS * WIDTH][ACROSS], local const vector* a,
@@ -38,24 +45,22 @@ INLINE void multiply_slabs(vector sum[SUM_SETS * WIDTH][ACROSS], local const vec
   uint sums[SUM_SETS * WIDTH][ACROSS][WIDTH];
   UNROLL for (int i = 0; i < SUM_SETS * WIDTH * ACROSS; ++i)
       STORE(sum[i / 2][i % 2], sums[i / 2][i % 2]);
-  UNROLL for (int first = 0; first < DEPTH; first += 8) {
-    // The four items of a row share out k.
-    uint left[2][WIDTH];
-    uint right[2][WIDTH];
-    UNROLL for (int h = 0; h < 2; ++h) {
-      const int k = first + lane % 4 * 2 + h;
-      STORE(a[k * PITCH], left[h]);
-      STORE(b[k * PITCH], right[h]);
-    }
-    UNROLL for (int n = 0; n < SUM_SETS * WIDTH; ++n) {
-      const int s = n / WIDTH;
-      const int j = n % WIDTH;
-      UNROLL for (int i = 0; i < WIDTH; i += 2) {
-        add_byte_products(sums[s * WIDTH + i], sums[s * WIDTH + i + 1], j, left[0][i],
-                          left[0][i + 1], left[1][i], left[1][i + 1],
-                          bytes_down_from(right[0][j], s), bytes_down_from(right[1][j], s));
-      }
-    }
+  // The four items of a row share out k.
+  uint left[2][4][WIDTH];
+  uint right[2][4][WIDTH];
+  UNROLL for (int h = 0; h < 2; ++h) {
+    load_bytes(left[h], a, 16 * h + lane % 4 * 2);
+    load_bytes(right[h], b, 16 * h + lane % 4 * 2);
+  }
+  UNROLL for (int n = 0; n < 4 * 4 * WIDTH * 2; ++n) {
+    const int of_a = n / 32;
+    const int of_b = n / 8 % 4;
+    const int i = n % 2 * 2;
+    const int j = n / 2 % WIDTH;
+    const int set = (of_a + of_b) * WIDTH;
+    if (of_a + of_b >= SUM_SETS) continue;
+    add_byte_products(sums[set + i], sums[set + i + 1], j, left[0][of_a][i], left[0][of_a][i + 1],
+                      left[1][of_a][i], left[1][of_a][i + 1], right[0][of_b][j], right[1][of_b][j]);
   }
   UNROLL for (int i = 0; i < SUM_SETS * WIDTH * ACROSS; ++i) sum[i / 2][i % 2] =
       LOAD(sums[i / 2][i % 2]);

@@ -65,7 +65,8 @@ INLINE void stage_slab(local vector* slab, const operands* fetched, bool along_k
   }
 }
 
-#if defined(STOKER_CUDA) && STOKER_CUDA >= 80 && DTYPE == UINT32 && DOWN == 1 && ACROSS == 2
+#if defined(STOKER_CUDA) && STOKER_CUDA >= 80 && DTYPE == UINT32 && DOWN == 1 && ACROSS == 2 && \
+    DEPTH == 32
 #include "matmul/integer_mma.h"
 #else
 #define SUM_SETS 1

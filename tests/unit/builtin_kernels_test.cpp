@@ -120,7 +120,8 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
   // Changes to those macros that reach code of their own.
   const std::multimap<std::string, std::string> other_forms{
       {"matmul/tiled.cl",
-       "REAL=uint DTYPE=7 OPERAND_DTYPE=7 RESULT_DTYPE=7 BIAS_DTYPE=7 ACTIVATION=0 ACROSS=2"},
+       "REAL=uint DTYPE=7 OPERAND_DTYPE=7 RESULT_DTYPE=7 BIAS_DTYPE=7 ACTIVATION=0 ACROSS=2 "
+       "DEPTH=32"},
       {"reduce/reduce.cl", "KIND=3"},
       {"reduce/reduce.cl", "KIND=1 ACROSS=1"}};
   std::vector<sk::formats::TranslationUnit> units;
