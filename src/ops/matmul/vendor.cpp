@@ -74,14 +74,23 @@ bool needs_copy(const Matrix& x, std::size_t rows, std::size_t columns) {
   return !storage_of(x, rows, columns) || x.batch_stride < 0;
 }
 
-/// Whether the library gains more than it costs to copy the operands that have no dense axis: it
-/// uses tensor cores, or those operands are a small part of much work.
+/// Whether the library gains more than it costs to copy the operands that have no dense axis. It
+/// does on tensor cores and in any large product, but for one that reads a copied matrix just once.
 bool gains_by_copying(const MatmulProblem& p) {
   if (p.a.dtype != DType::float32 && std::min(p.m, p.n) >= 32) return true;
   const std::size_t copied =
       (needs_copy(p.a, p.m, p.k) ? p.m * p.k : 0) + (needs_copy(p.b, p.k, p.n) ? p.k * p.n : 0);
   const std::size_t all = p.m * p.k + p.k * p.n + p.m * p.n;
-  return 8 * copied <= all && p.batch * all >= std::size_t{1} << 20;
+  return p.batch * all >= std::size_t{1} << 20 &&
+         (8 * copied <= all || p.batch > 1 || std::min(p.m, p.n) > 2);
+}
+
+/// The library gives each product of a batch a tile, which tiny ones leave empty. dot_path reads
+/// the operands again for each result, which costs more once K is long and the device is full.
+bool is_tiny_batch(const MatmulProblem& p) {
+  const std::size_t few_results = p.a.dtype == DType::float32 ? 16 : 4;
+  return p.batch > 1 && p.m * p.n <= 64 &&
+         (p.k < 64 || p.m * p.n <= few_results || p.batch < p.device.properties().compute_units);
 }
 
 /// `copy_of` gives a contiguous copy's memory.
@@ -99,12 +108,11 @@ MatmulProblem with_dense_operands(MatmulProblem p, const Copy& copy_of) {
 }
 
 bool suits_vendor(const MatmulProblem& p) {
-  // The library gives each product of a batch a tile, which tiny ones would leave empty.
-  const bool tiny_batch = p.batch > 1 && p.m * p.n <= 64;
   // Where the product is over before a second launch could finish it, one kernel does both.
   const bool brief = !p.finish.only_scales() && p.a.dtype != DType::float64 && p.k <= 256 &&
                      p.batch * p.m * p.n <= std::size_t{1} << 18;
-  if (!is_float(p.a.dtype) || brief || tiny_batch || !runtime::has_gemm(p.device)) return false;
+  if (!is_float(p.a.dtype) || brief || is_tiny_batch(p) || !runtime::has_gemm(p.device))
+    return false;
   if (p.precision != Precision::tf32 && is_shallow_for_tiles(p)) return false;
   return as_gemm(p) || (gains_by_copying(p) &&
                         as_gemm(with_dense_operands(p, [](const auto&...) { return Buffer{}; })));
