@@ -17,8 +17,9 @@ void gemm(const Queue& queue, const backend::Gemm& gemm, const Buffer& a, const 
   command.add(a, false);
   command.add(b, false);
   command.add(c, true);
-  command.add(queue.allocate(Access::state(queue.device()).backend().gemm_workspace().value()),
-              true);
+  const Buffer workspace =
+      queue.allocate(Access::state(queue.device()).backend().gemm_workspace().value());
+  command.add(workspace, true);
   submit(Access::state(queue), command);
 }
 

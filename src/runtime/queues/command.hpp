@@ -38,8 +38,9 @@ struct Command {
     work.operands.push_back(std::move(operand));
     uses.push_back(std::move(use));
   }
-  /// Adds a buffer as the next operand.
+  /// Adds a buffer as the next operand. The caller holds it until the command is submitted.
   void add(const Buffer& buffer, bool writes);
+  void add(Buffer&& buffer, bool writes) = delete;
 
   /// Takes a share of all that it uses, for a command that is kept.
   void retain();
