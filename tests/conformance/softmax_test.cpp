@@ -112,6 +112,13 @@ TEST_P(Conformance, SoftmaxTakesAnyAxisAndView) {
   EXPECT_TRUE(softmax_matches(sk::empty(device, {5, 0}), 1));
 }
 
+TEST_P(Conformance, SoftmaxWritesColumnsOfHalvesAtAnOddOffset) {
+  const sk::Array x = sk::ones(device, {8, 64}, sk::DType::float16);
+  const sk::Array out = sk::empty(device, {513}, x.dtype()).slice(0, {.start = 1}).reshape({8, 64});
+  sk::softmax(x, {.out = out, .axis = 0});
+  EXPECT_TRUE(holds(sk::astype(out, sk::DType::float32), std::vector<double>(512, 0.125)));
+}
+
 TEST_P(Conformance, SoftmaxMayWriteOverItsInput) {
   for (const std::size_t length : {1000, 100'000}) {
     const sk::Array x = random_array(device, {1, length});

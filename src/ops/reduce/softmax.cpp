@@ -102,13 +102,13 @@ class Softmax {
     const std::size_t vectors = layout_.rows() / side * divide_up(side, width);
     const std::size_t each = share(width * layout_.length());
     const std::size_t group = std::min(group_size(device_), kernel.properties().max_group_size);
-    const auto launch = [&](const Buffer& summaries, bool only_summaries) {
+    const auto launch = [&](const Argument& summaries, bool only_summaries) {
       queue_.launch(
           kernel, {.grid = {divide_up(vectors * segments, each * group)}, .block = {group}},
           layout_.argument(), pointer_to(x_), pointer_to(y_), static_cast<std::int64_t>(each),
           std::array<std::size_t, 2>{segments, only_summaries}, summaries);
     };
-    if (segments == 1) return launch(pointer_to(y_), false);  // It reads no summary.
+    if (segments == 1) return launch(nullptr, false);
     const Buffer summaries = allocate_summaries(segments);
     launch(summaries, true);
     queue_.barrier();
