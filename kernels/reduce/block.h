@@ -70,7 +70,9 @@ INLINE State reduce_block(const Layout* layout, const long* start, long column, 
       VALUES(PART) value = CONVERT(COMPUTED(PART), CAST(RESULT0, VALUE, result0));
 #endif
 #if KIND == SQUARES
-      // Welford's update, on distances from the block's first value.
+      // Welford's update, on distances from the block's first value. Between halves of the values
+      // none overflows, which would give NaN.
+      value *= (COMPUTED(PART))0.5f;
       if (batch + turn == 0) centre = value;
       value -= centre;
       const VALUES(PART) from_mean = value - mean;

@@ -189,6 +189,7 @@ INLINE void write_result(State state, global Output* to, long step, int count, E
 #endif
 #if IS_SUM && IS_FLOAT(TOTAL)
   if (ending.divisor != 1) state.value /= ending.divisor;
+  if (KIND == SQUARES) state.value *= (Total)4;  // The values were halved.
   if (ending.root) state.value = sqrt(state.value);
 #elif IS_SCALED
   state.value = with_exponent(state.value, state.extra);

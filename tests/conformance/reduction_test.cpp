@@ -46,6 +46,10 @@ TEST_P(Conformance, ReductionsFollowNumPyOnNaNAndInfinity) {
   EXPECT_FALSE(only_value<bool>(sk::contains(some, NAN)));
   EXPECT_TRUE(holds(sk::sum(array_of(device, {1, inf, 2}, {3})), {inf}));
   EXPECT_TRUE(holds(sk::sum(array_of(device, {1, inf, -inf}, {3})), {NAN}));
+  if (!device.properties().float64) return;
+  std::vector<double> extremes(100, 1e308);
+  std::fill_n(extremes.begin(), 50, -1e308);
+  EXPECT_TRUE(holds(sk::var(sk::asarray(device, extremes)), {inf}));
 }
 
 TEST_P(Conformance, ASumSeesOnlyItsView) {
