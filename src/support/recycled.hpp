@@ -14,7 +14,7 @@ class Recycled {
   Recycled& operator=(const Recycled&) = delete;
   ~Recycled() {
     value_->clear();
-    delete std::exchange(spare, value_);
+    delete (has_ended ? value_ : std::exchange(spare, value_));
   }
 
   T& operator*() const { return *value_; }
@@ -23,14 +23,19 @@ class Recycled {
  private:
   static T* create() {
     struct AtThreadExit {
-      ~AtThreadExit() { delete std::exchange(spare, nullptr); }
+      ~AtThreadExit() {
+        has_ended = true;
+        delete std::exchange(spare, nullptr);
+      }
     };
+    if (has_ended) return new T();
     [[maybe_unused]] thread_local const AtThreadExit release;
     return new T();
   }
 
-  // A plain pointer needs no guard, and is still valid while other objects of the thread end.
+  // Plain values need no guard, and are still valid while other objects of the thread end.
   static inline thread_local T* spare = nullptr;
+  static inline thread_local bool has_ended = false;
 
   T* value_;
 };
