@@ -28,9 +28,11 @@ bool is_all_aligned(const MatmulProblem& p) {
 bool gains_by_padding(const MatmulProblem& p) {
   constexpr std::size_t least_side = 256;
   constexpr double least_work = 0x1p31;
-  return is_half(p.a.dtype) && p.batch == 1 && std::min({p.m, p.n, p.k}) >= least_side &&
-         static_cast<double>(p.m * p.n) * static_cast<double>(p.k) >= least_work &&
-         !is_all_aligned(p);
+  const bool is_large = std::min({p.m, p.n, p.k}) >= least_side &&
+                        static_cast<double>(p.m * p.n) * static_cast<double>(p.k) >= least_work;
+  // With few rows, reading B is all the work, and a prepared one is padded already.
+  const bool is_free = p.prepared_b && p.k * p.n >= std::size_t{1} << 24;
+  return is_half(p.a.dtype) && p.batch == 1 && (is_large || is_free) && !is_all_aligned(p);
 }
 
 Shape padded_shape(const Shape& shape) {

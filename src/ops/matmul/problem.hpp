@@ -121,6 +121,13 @@ extern const MatmulPath cpu_packed_path;
 extern const MatmulPath dot_path;
 extern const MatmulPath tiled_path;
 
+/// Whether a few half-empty tiles would each take long over K, while dot_path is done in a launch's
+/// time.
+inline bool is_brief_and_deep(const MatmulProblem& p) {
+  return std::min(p.m, p.n) <= 32 && p.k > 256 && p.k <= 16384 &&
+         p.batch * p.m * p.n <= (std::size_t{1} << 21) / p.k;
+}
+
 /// Whether K is so short that tiled_path is faster than a vendor's library.
 bool is_shallow_for_tiles(const MatmulProblem& problem);
 

@@ -64,7 +64,9 @@ bool fits_device(const Tiling& tiling, const MatmulProblem& p) {
 
 /// The tiling with which the busiest compute unit ends first, or null if none fits the device.
 const Tiling* choose_tiling(const MatmulProblem& p) {
-  if (std::min(p.m, p.n) > 32 && has_integer_tensor_cores(p)) return &tensor_core_tiling;
+  // Tuning measures the other tilings in int32.
+  if (std::min(p.m, p.n) > 32 && has_integer_tensor_cores(p) && !TrialValues::are_in_use())
+    return &tensor_core_tiling;
   // With fewer items than this, a unit waits on latency and ends no sooner.
   constexpr std::size_t busy_items = 256;
   const std::size_t units = std::max(p.device.properties().compute_units, 1U);
@@ -101,7 +103,8 @@ bool is_aligned(const MatmulProblem& p) {
 }
 
 bool suits_tiled(const MatmulProblem& p) {
-  return std::min(p.m, p.n) > 2 && p.m * p.n > 64 && choose_tiling(p) != nullptr;
+  return std::min(p.m, p.n) > 2 && p.m * p.n > 64 && !is_brief_and_deep(p) &&
+         choose_tiling(p) != nullptr;
 }
 
 void launch_tiled(const MatmulProblem& p) {

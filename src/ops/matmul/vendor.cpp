@@ -109,8 +109,9 @@ MatmulProblem with_dense_operands(MatmulProblem p, const Copy& copy_of) {
 
 bool suits_vendor(const MatmulProblem& p) {
   // Where the product is over before a second launch could finish it, one kernel does both.
-  const bool brief = !p.finish.only_scales() && p.a.dtype != DType::float64 && p.k <= 256 &&
-                     p.batch * p.m * p.n <= std::size_t{1} << 18;
+  const bool brief =
+      !p.finish.only_scales() && p.a.dtype != DType::float64 &&
+      (p.k <= 256 ? p.batch * p.m * p.n <= std::size_t{1} << 18 : is_brief_and_deep(p));
   if (!is_float(p.a.dtype) || brief || is_tiny_batch(p) || !runtime::has_gemm(p.device))
     return false;
   if (p.precision != Precision::tf32 && is_shallow_for_tiles(p)) return false;
