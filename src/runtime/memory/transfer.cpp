@@ -9,6 +9,7 @@
 #include <array>
 #include <atomic>
 #include <cstring>
+#include <utility>
 
 #include "runtime/access.hpp"
 #include "runtime/device_state.hpp"
@@ -102,26 +103,55 @@ class Stage {
   std::span<std::byte> target_;
 };
 
+// Shares a transfer out among threads.
+class Pieces {
+ public:
+  Pieces(std::size_t size, std::size_t threads, Location to)
+      : size_(size), threads_(threads), to_(to) {}
+
+  /// An offset and a size, which is 0 at the end.
+  std::pair<std::size_t, std::size_t> take() {
+    std::size_t offset = next_;
+    while (!next_.compare_exchange_weak(offset, offset + size_at(offset))) {
+    }
+    return {offset, size_at(offset)};
+  }
+
+ private:
+  // The bus is idle while an upload's first pieces are staged, and a download's last. So those are
+  // smaller.
+  std::size_t size_at(std::size_t offset) const {
+    const std::size_t share = (to_ == Location::device ? offset : size_ - offset) / threads_;
+    const std::size_t tapered = std::clamp(share - share % (64 * kib), piece_size / 4, piece_size);
+    return std::min(size_ - offset, threads_ > 1 ? tapered : piece_size);
+  }
+
+  std::size_t size_;
+  std::size_t threads_;
+  Location to_;
+  std::atomic<std::size_t> next_{0};
+};
+
 // Calls `move(stage, offset, size)` for each piece. Each thread has two stages, so that it fills or
 // empties one while the other is on the bus.
 template <class Move>
-void for_each_piece(Timeline& timeline, std::size_t size, Move move) {
-  std::atomic<std::size_t> next{0};
+void for_each_piece(Timeline& timeline, std::size_t size, Location to, Move move) {
+  const std::size_t threads = threads_for(size);
+  Pieces pieces(size, threads, to);
   const auto work = [&] {
     std::array<std::optional<Stage>, 2> stages;
     for (std::size_t turn = 0;; ++turn) {
-      const std::size_t offset = next.fetch_add(piece_size);
-      if (offset >= size) break;
+      const auto [offset, length] = pieces.take();
+      if (length == 0) break;
       std::optional<Stage>& stage = stages[turn % 2];
       if (!stage) stage.emplace(timeline, std::min(size, piece_size));
-      move(*stage, offset, std::min(piece_size, size - offset));
+      move(*stage, offset, length);
       if (size > piece_size) stage->mark();
     }
     for (std::optional<Stage>& stage : stages) {
       if (stage) stage->finish_download();
     }
   };
-  const std::size_t threads = threads_for(size);
   threads == 1 ? work() : run_together(threads, work);
 }
 
@@ -149,7 +179,7 @@ void Queue::write_bytes(const Buffer& to, std::span<const std::byte> from) const
   } else if (device().properties().type == DeviceType::cpu) {
     copy_unstaged(*timeline_, to, from.data(), Location::device);
   } else {
-    for_each_piece(*timeline_, from.size(),
+    for_each_piece(*timeline_, from.size(), Location::device,
                    [&](Stage& stage, std::size_t offset, std::size_t size) {
                      stage.upload(to.sub(offset, size), from.subspan(offset, size));
                    });
@@ -166,10 +196,11 @@ void Queue::read_bytes(std::span<std::byte> to, const Buffer& from) const {
     return copy_unstaged(*timeline_, from, to.data(), Location::host);
   }
   if (threads_for(to.size()) > 1) wait_for_earlier_work(*timeline_, from, false);
-  for_each_piece(*timeline_, to.size(), [&](Stage& stage, std::size_t offset, std::size_t size) {
-    stage.finish_download();
-    stage.start_download(to.subspan(offset, size), from.sub(offset, size));
-  });
+  for_each_piece(*timeline_, to.size(), Location::host,
+                 [&](Stage& stage, std::size_t offset, std::size_t size) {
+                   stage.finish_download();
+                   stage.start_download(to.subspan(offset, size), from.sub(offset, size));
+                 });
   timeline_->report_errors(source);
 }
 
