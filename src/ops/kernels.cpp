@@ -5,10 +5,9 @@
 #include <bit>
 #include <vector>
 
+#include "formats/source/translation_unit.hpp"
 #include "ops/memo.hpp"
 #include "ops/types.hpp"
-#include "runtime/access.hpp"
-#include "runtime/modules/module_state.hpp"
 #include "support/numbers.hpp"
 #include "support/process.hpp"
 
@@ -40,9 +39,8 @@ Module build_builtin(const Device& device, const std::string& file, TextMacros m
                       .path = std::filesystem::path(file).filename()};
   BuildOptions options{.macros = std::move(macros), .headers = kernel_files()};
   options.headers.emplace("program.h", program);
-  Module module = build_module(device, source, options);
-  runtime::Access::state(module).is_builtin = true;
-  return module;
+  options.macros.emplace(formats::builtin_macro, "1");
+  return build_module(device, source, options);
 }
 
 const Kernel& builtin_kernel(const Device& device, std::string_view file, std::string_view name,

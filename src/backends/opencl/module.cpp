@@ -125,7 +125,7 @@ std::unique_ptr<backend::Module> build_program(const Context& context,
   backend::ModuleInfo info{read_signatures(context, program.get(), unit.code),
                            build_log(context, program.get())};
   try {
-    measure_structs(context, unit, info.signatures);
+    if (!unit.is_builtin) measure_structs(context, unit, info.signatures);
   } catch (const Error& error) {
     // Where the driver cannot do this, the sizes are left for it to check.
     if (error.code() == ErrorCode::out_of_memory) throw;

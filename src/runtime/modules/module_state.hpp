@@ -31,6 +31,7 @@ class ModuleState {
       : device(its_device),
         name(unit.name),
         language(unit.language),
+        is_builtin(unit.is_builtin),
         native(std::move(module)),
         kernels_(native->info().signatures.size()) {}
 
@@ -48,10 +49,10 @@ class ModuleState {
   DeviceState& device;
   const std::string name;
   const Language language;
+  /// Its kernels are Stoker's own, and get all their memory as arguments.
+  const bool is_builtin;
   std::unique_ptr<backend::Module> native;
   History history;
-  /// Its kernels are Stoker's own, and get all their memory as arguments.
-  std::atomic<bool> is_builtin{false};
 
  private:
   std::vector<Lazy<KernelState>> kernels_;
