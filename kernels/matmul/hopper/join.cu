@@ -22,7 +22,6 @@ __global__ void __launch_bounds__(stoker::hopper::quarter_fours)
   const Output::Window window =
       Output{c + c_offset, m, n, c_row_stride, bias, terms}.window(row, column);
   await_previous_kernel();
-  allow_next_kernel();
 
   Line rows[2];
   Line columns[2];
