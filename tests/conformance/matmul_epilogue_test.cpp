@@ -264,7 +264,7 @@ TEST_P(Conformance, HalvesTakeAnEpilogueInEveryLayout) {
     return by_columns ? small_numbers(device, {shape[1], shape[0]}, dtype).transpose()
                       : small_numbers(device, shape, dtype);
   };
-  for (const auto [m, k, n] : {Extents{264, 328, 392}, {2101, 139, 2103}, {1, 520, 200}}) {
+  for (const auto [m, k, n] : {Extents{264, 328, 392}, {2101, 139, 2103}, {1, 520, 4200}}) {
     for (int layout = 0; layout < 4; ++layout) {
       const DType dtype = layout % 3 == 0 ? DType::float16 : DType::bfloat16;
       const sk::Array a = stored({m, k}, dtype, layout % 2 == 1);
