@@ -7,8 +7,9 @@
 // states for combine.cl.
 //
 // Macros: those of merging.h, block.h and layout.h; VALUE, the type that values are converted to;
-// and DECIDES, for segments of bool, of which any can settle the result. That then starts as the
-// identity, and segments that start after it has changed do nothing.
+// ONE_BLOCK, for ACROSS on a GPU where each result is one short line, and the general loops would
+// cost more than its loads; and DECIDES, for segments of bool, of which any can settle the result.
+// That then starts as the identity, and segments that start after it has changed do nothing.
 
 #include "program.h"
 
@@ -90,7 +91,25 @@ kernel MANY_LOADS(GROUP) void reduce(const Layout layout, const Division d, glob
   const long share = GROUP > 1 ? 1 : d.share;
   long start[ARRAYS];
 
-#if ACROSS
+#if ONE_BLOCK
+  const long side = layout.shape[RANK - 1];
+  const ulong vectors = (ulong)(side + WIDTH - 1) / WIDTH;
+  const ulong piece = get_global_id(0);
+  if (piece >= (ulong)d.pieces) return;
+  const long row = RANK == 2 ? 0 : piece / vectors;
+  const long column = (piece - row * vectors) * WIDTH;
+  const int count = WIDTH == 1 ? 1 : min(side - column, (long)WIDTH);
+  const Segment whole = {row, row + 1, 0, 0};
+  const Totals centre = find_centre(&layout, &d, whole, column, count INPUT_ARGUMENTS);
+  locate_row(start, &layout, row * length);
+#define LINE_OF(lanes) \
+  reduce_block(&layout, start, column, lanes, 0, 1, length, centre INPUT_ARGUMENTS)
+  const State state = count == WIDTH ? LINE_OF(WIDTH) : LINE_OF(count);
+  const long step = layout.strides[RESULT_INDICES][RANK - 1];
+  write_result(merge(empty_state(), state), out + out_start + start[RESULT_INDICES] + column * step,
+               step, count, ending);
+
+#elif ACROSS
   const long side = layout.shape[RANK - 1];
   const long strips = (side + STRIP * WIDTH - 1) / (STRIP * WIDTH);
   const long result_step = layout.strides[RESULT_INDICES][RANK - 1];

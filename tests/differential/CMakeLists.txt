@@ -32,6 +32,7 @@ stoker_add_differential_test(differential_plain_gpu
   test_query.py::test_selection[opencl-int32]
   test_query.py::test_sort[opencl-float16]
   test_query.py::test_take_whole_rows[opencl]
+  test_reductions.py::test_a_few_long_rows_of_odd_length[opencl-argmax]
   test_reductions.py::test_many_short_lines[opencl-argmax]
   test_reductions.py::test_only_the_result_of_a_product_overflows[opencl-float32]
   test_reductions.py::test_ways_through_a_matrix[opencl-argmin]

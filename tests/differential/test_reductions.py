@@ -234,3 +234,9 @@ def test_many_short_lines(stoker, random, name):
     x = random.integers(0, 50, (3, 3000, 40), np.int32)[..., 1:38]
     assert_matches(stoker.apply(name, x[0]), getattr(np, name)(x[0]))
     assert_matches(stoker.apply(name, x, axis=(1, 2)), getattr(np, name)(x.reshape(3, -1), axis=1))
+
+
+@pytest.mark.parametrize("name", ["sum", "argmax"])
+def test_a_few_long_rows_of_odd_length(stoker, random, name):
+    x = random.integers(0, 50, (2, 3, 300_001), np.int16)
+    assert_matches(stoker.apply(name, x, axis=1), getattr(np, name)(x, axis=1))

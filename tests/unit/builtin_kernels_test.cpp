@@ -98,9 +98,9 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
       {"query/take.cl",
        parse_macros("REAL=uint INDEX=4 RANK=2 SAME_INDEX=1 WIDTH=4 TURNS=4 NARROW=1")},
       {"reduce/combine.cl", parse_macros("KIND=6 OUTPUT=4 TOTAL=1 TEAM=256 GROUP=256")},
-      {"reduce/reduce.cl",
-       parse_macros("KIND=0 VALUE=11 PART=11 TOTAL=11 OUTPUT=9 BLOCK=16 RANK=2 ACROSS=0 DECIDES=0 "
-                    "WIDTH=4 ACCESSES=8 BATCH=4 STRIP=1 TEAM=32 GROUP=256")},
+      {"reduce/reduce.cl", parse_macros("KIND=0 VALUE=11 PART=11 TOTAL=11 OUTPUT=9 BLOCK=16 RANK=2 "
+                                        "ACROSS=0 DECIDES=0 ONE_BLOCK=0 "
+                                        "WIDTH=4 ACCESSES=8 BATCH=4 STRIP=1 TEAM=32 GROUP=256")},
       {"softmax/across.cl", parse_macros("WIDTH=1 RANK=2 STORAGE=10 LOG=1 SPLIT=1 BATCH=8")},
       {"softmax/along.cl",
        {{"TEAM", "64"},
@@ -123,7 +123,8 @@ std::vector<sk::formats::TranslationUnit> builtin_units() {
        "REAL=uint DTYPE=7 OPERAND_DTYPE=7 RESULT_DTYPE=7 BIAS_DTYPE=7 ACTIVATION=0 ACROSS=2 "
        "DEPTH=32"},
       {"reduce/reduce.cl", "KIND=3"},
-      {"reduce/reduce.cl", "KIND=1 ACROSS=1"}};
+      {"reduce/reduce.cl", "KIND=1 ACROSS=1"},
+      {"reduce/reduce.cl", "ACROSS=1 ONE_BLOCK=1 TEAM=1"}};
   std::vector<sk::formats::TranslationUnit> units;
   for (const auto& [file, code] : sk::kernel_files()) {
     if (!file.ends_with(".cl")) continue;

@@ -105,6 +105,7 @@ class Reducer {
                                   {"BLOCK", block()},
                                   {"RANK", plan_.rank},
                                   {"ACROSS", plan_.across},
+                                  {"ONE_BLOCK", plan_.is_one_block(block())},
                                   {"DECIDES", plan_.decides},
                                   {"WIDTH", plan_.width},
                                   {"ACCESSES", plan_.accesses},

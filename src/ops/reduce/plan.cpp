@@ -125,8 +125,10 @@ void choose_accesses(ReductionPlan& plan, const Device& device,
   }
   if (!cpu && !aligned) {
     // Lanes that are loaded one by one still share the work around a short line.
-    const bool fills_device = size_of_axes(axes) >= 65536 * device.properties().compute_units;
     const std::size_t length = axes.end()[plan.across ? -2 : -1].size;
+    const std::size_t elements_each = plan.across ? std::min<std::size_t>(length, 32) : 32;
+    const bool fills_device =
+        size_of_axes(axes) >= 2048 * elements_each * device.properties().compute_units;
     const bool shares =
         fills_device && length <= 256 && lanes.size >= 128 && std::abs(lanes.strides[0]) <= 2;
     plan.width = shares ? std::min<std::size_t>(plan.width, 4) : 1;
@@ -229,7 +231,7 @@ ReductionPlan::ReductionPlan(const Device& device, std::span<const Array* const>
                          (split.reduced.back().size < 1024 || (across && group > 1));
   choose_accesses(*this, device, inputs, axes, few_lanes ? DType::float32 : widest);
 
-  const std::size_t length = split.reduced.back().size;
+  const std::size_t length = line_length = split.reduced.back().size;
   const std::size_t lines = size_of_axes({split.reduced.begin(), split.reduced.end() - 1});
   const std::size_t results = size_of_axes(split.kept);
   if (across) {

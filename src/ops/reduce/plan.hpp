@@ -43,6 +43,13 @@ struct ReductionPlan {
   /// The states that are combined into one result.
   std::size_t states_each() const { return division.segments * division.columns; }
 
+  /// Whether each work item of a GPU has whole results, of at most `block` elements each.
+  bool is_one_block(std::size_t block) const {
+    return across && group > 1 && team == 1 && division.lines == 1 && states_each() == 1 &&
+           line_length <= block;
+  }
+
+  std::size_t line_length = 0;
   std::vector<std::int64_t> layout;  ///< As kernels/layout.h has it.
   Division division;
 
