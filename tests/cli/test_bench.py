@@ -161,5 +161,7 @@ def test_a_probe_report_has_a_line_for_each_unit(stoker, scale):
 
     run = ["run", scale.with_name("probed_gemm.cl"), "--grid", 1, "--report", "own.html"]
     stoker.fails(*run, saying=["--probe"], status=2)
-    stoker(*run, "--probe", "--", *(f"out:{name}.npy:float32:1" for name in "abc"), 1)
-    assert Path("own.html").read_text().count('class="unit') == 1
+    outputs = [f"out:{name}.npy:float32:1" for name in "abc"]
+    # Its one group may run on another unit each time.
+    seen = stoker.json(*run, "--probe", "--", *outputs, 1)["units_seen"]
+    assert Path("own.html").read_text().count('class="unit') == seen > 0
