@@ -4,12 +4,6 @@
 #define WIDTH 1
 #include "query/key.h"
 
-#if ORDER
-typedef long Result;
-#else
-typedef Bits Result;
-#endif
-
 #define DIGITS 256
 #define PASSES ((int)sizeof(Bits))
 

@@ -5,6 +5,13 @@
 
 typedef REAL Bits;
 
+// A kernel with ORDER set writes positions.
+#if defined(ORDER) && ORDER
+typedef long Result;
+#else
+typedef Bits Result;
+#endif
+
 #define SIGN_BIT ((Bits)((Bits)1 << (8 * sizeof(Bits) - 1)))
 #define LAST_KEY ((Bits)(~(Bits)0))
 

@@ -4,12 +4,6 @@
 #define WIDTH 1
 #include "query/key.h"
 
-#if ORDER
-typedef long Result;
-#else
-typedef Bits Result;
-#endif
-
 kernel void rank_sort(global const Bits* x, long x_start, global Result* y, long y_start, long size,
                       int length, int share) {
   const long first = get_global_id(0) * (long)share;

@@ -5,9 +5,9 @@
 #include <bit>
 #include <vector>
 
-#include "formats/source/translation_unit.hpp"
 #include "ops/memo.hpp"
 #include "ops/types.hpp"
+#include "runtime/modules/building.hpp"
 #include "support/numbers.hpp"
 #include "support/process.hpp"
 
@@ -39,8 +39,7 @@ Module build_builtin(const Device& device, const std::string& file, TextMacros m
                       .path = std::filesystem::path(file).filename()};
   BuildOptions options{.macros = std::move(macros), .headers = kernel_files()};
   options.headers.emplace("program.h", program);
-  options.macros.emplace(formats::builtin_macro, "1");
-  return build_module(device, source, options);
+  return runtime::build_module(device, source, options, runtime::Author::stoker);
 }
 
 const Kernel& builtin_kernel(const Device& device, std::string_view file, std::string_view name,

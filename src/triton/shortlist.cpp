@@ -84,9 +84,8 @@ Match match_of(const Entry& entry, const Target& target) {
     if (!target.takes_spirv) return Match::none;
     return entry.variant.target == target.properties.name ? Match::exact : Match::compatible;
   }
-  const std::string& architecture = target.properties.architecture;
-  if (!target.id.starts_with("cuda") || !architecture.starts_with("sm_")) return Match::none;
-  const std::size_t device = std::stoul(architecture.substr(3));
+  const std::size_t device = backend::nvidia_capability(target.properties);
+  if (!target.id.starts_with("cuda") || device == 0) return Match::none;
   if (entry.capability == device) return Match::exact;
   // From sm_90 on, Triton uses instructions that only that very GPU has.
   if (entry.capability > device || entry.capability >= 90) return Match::none;
@@ -100,7 +99,7 @@ std::string check_target(const Entry& entry, const Target& target) {
   if (entry.capability == 0)
     return fmt::format("it is SPIR-V for Intel's GPUs, which {} does not take", target.id);
   return fmt::format("it was compiled for {}, and {} is {}", entry.variant.target, target.id,
-                     device.architecture.starts_with("sm_") && target.id.starts_with("cuda")
+                     backend::nvidia_capability(device) != 0 && target.id.starts_with("cuda")
                          ? device.architecture
                          : "not a CUDA device");
 }

@@ -152,7 +152,6 @@ TranslationUnit prepare(const Source& source, const BuildOptions& options) {
   TranslationUnit unit;
   unit.language = source.language;
   unit.name = source.path.string();
-  unit.is_builtin = options.macros.contains(builtin_macro);
   if (source.language != Language::opencl_c && source.language != Language::cuda) {
     prepare_compiled(source, options, unit);
   } else {

@@ -11,9 +11,6 @@
 namespace stoker::formats {
 
 /// A source and its build options, in the form that a compiler takes.
-/// Stoker's own kernels are built with this macro. Their launches need fewer checks.
-inline constexpr const char* builtin_macro = "STOKER_BUILT_IN";
-
 struct TranslationUnit {
   Language language = Language::opencl_c;
   std::string name;
@@ -29,6 +26,7 @@ struct TranslationUnit {
   /// Covers everything that can change the result, included files too. Empty where that cannot be
   /// known, as with an include named by a macro; such a unit is never cached.
   std::string fingerprint;
+  /// One of Stoker's own, whose launches need fewer checks.
   bool is_builtin = false;
 };
 

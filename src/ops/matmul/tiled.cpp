@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <optional>
 
 #include "backends/pci.hpp"
 #include "ops/kernels.hpp"
 #include "ops/matmul/problem.hpp"
 #include "support/numbers.hpp"
-#include "support/text.hpp"
 
 namespace stoker::ops {
 namespace {
@@ -22,8 +20,6 @@ struct Tiling {
   std::size_t down = 0;
   std::size_t across = 0;
   std::size_t depth = 0;
-  /// On a full device, where the best has 100. With 0 it is not used.
-  std::optional<ParameterId> speed{};
 
   std::size_t sums() const { return down * across * tile_lanes * tile_lanes; }
   std::size_t items() const { return size * size / sums(); }
@@ -32,24 +28,28 @@ struct Tiling {
   }
 };
 
-constexpr auto tilings = std::to_array<Tiling>({
-    {128, 4, 2, 8, ParameterId("matmul.speed.128_16x8_8")},
-    {128, 4, 2, 16, ParameterId("matmul.speed.128_16x8_16")},
-    {128, 2, 2, 8, ParameterId("matmul.speed.128_8x8_8")},
-    {128, 2, 2, 16, ParameterId("matmul.speed.128_8x8_16")},
-    {64, 2, 2, 8, ParameterId("matmul.speed.64_8x8_8")},
-    {64, 2, 1, 16, ParameterId("matmul.speed.64_8x4_16")},
-    {64, 1, 1, 16, ParameterId("matmul.speed.64_4x4_16")},
-    {32, 1, 1, 16, ParameterId("matmul.speed.32_4x4_16")},
+struct RatedTiling : Tiling {
+  /// On a full device, where the best has 100. With 0 it is not used.
+  ParameterId speed;
+};
+
+constexpr auto tilings = std::to_array<RatedTiling>({
+    {{128, 4, 2, 8}, "matmul.speed.128_16x8_8"},
+    {{128, 4, 2, 16}, "matmul.speed.128_16x8_16"},
+    {{128, 2, 2, 8}, "matmul.speed.128_8x8_8"},
+    {{128, 2, 2, 16}, "matmul.speed.128_8x8_16"},
+    {{64, 2, 2, 8}, "matmul.speed.64_8x8_8"},
+    {{64, 2, 1, 16}, "matmul.speed.64_8x4_16"},
+    {{64, 1, 1, 16}, "matmul.speed.64_4x4_16"},
+    {{32, 1, 1, 16}, "matmul.speed.32_4x4_16"},
 });
 
 /// The shape that kernels/matmul/integer_mma.h takes.
 constexpr Tiling tensor_core_tiling{64, 1, 2, 32};
 
 bool has_integer_tensor_cores(const MatmulProblem& p) {
-  const std::string& architecture = p.device.properties().architecture;
   return is_integer(p.sum()) && size_of(p.sum()) == 4 && p.device.backend() == "cuda" &&
-         parse_whole<int>(std::string_view(architecture).substr(3)) >= 80;
+         backend::nvidia_capability(p.device.properties()) >= 80;
 }
 
 bool fits_device(const Tiling& tiling, const MatmulProblem& p) {
@@ -70,14 +70,14 @@ const Tiling* choose_tiling(const MatmulProblem& p) {
   // With fewer items than this, a unit waits on latency and ends no sooner.
   constexpr std::size_t busy_items = 256;
   const std::size_t units = std::max(p.device.properties().compute_units, 1U);
-  const auto cost = [&](const Tiling& tiling) {
+  const auto cost = [&](const RatedTiling& tiling) {
     const std::size_t items = divide_up(tiling.count(p), units) * tiling.items();
     return static_cast<double>(std::max(items, busy_items) * tiling.sums()) /
-           static_cast<double>(tuned(p.device, *tiling.speed));
+           static_cast<double>(tuned(p.device, tiling.speed));
   };
-  const Tiling* best = nullptr;
-  for (const Tiling& tiling : tilings) {
-    if (tuned(p.device, *tiling.speed) == 0 || !fits_device(tiling, p)) continue;
+  const RatedTiling* best = nullptr;
+  for (const RatedTiling& tiling : tilings) {
+    if (tuned(p.device, tiling.speed) == 0 || !fits_device(tiling, p)) continue;
     if (best == nullptr || cost(tiling) < cost(*best)) best = &tiling;
   }
   return best;

@@ -10,6 +10,9 @@
 namespace stoker::ops {
 namespace {
 
+/// Enough that starting an item costs little beside them.
+std::size_t rows_per_item(const Array& x) { return divide_up(16384, row_length(x)); }
+
 std::size_t network_lanes(const Array& x) { return size_of(x.dtype()) == 8 ? 8 : 16; }
 
 /// A network's work grows faster than a row.
@@ -35,7 +38,7 @@ bool suits_network_sort(const Device& device, const Array& x) {
 void network_sort(const Queue& queue, const Array& x, const Array& y) {
   const std::size_t length = row_length(x);
   const std::size_t rows = x.size() / length;
-  const std::size_t share = round_up(divide_up(16384, length), network_lanes(x));
+  const std::size_t share = round_up(rows_per_item(x), network_lanes(x));
   queue.launch(
       sort_kernel(x, "query/cpu_network_sort.cl", "network_sort", Macro{"WIDTH", network_lanes(x)},
                   Macro{"LONGEST", longest_for_network(x)}),
@@ -51,7 +54,7 @@ bool suits_short_radix_sort(const Device& device, const Array& x) {
 void short_radix_sort(const Queue& queue, const Array& x, const Array& y, bool order) {
   const std::size_t length = row_length(x);
   const std::size_t rows = x.size() / length;
-  const std::size_t share = divide_up(16384, length);
+  const std::size_t share = rows_per_item(x);
   queue.launch(sort_kernel(x, "query/cpu_short_radix.cl", "short_radix_sort", Macro{"ORDER", order},
                            Macro{"LONGEST", longest_for_short_radix(queue.device())}),
                {.grid = {divide_up(rows, share)}}, pointer(x), start(x), pointer(y), start(y),
@@ -80,7 +83,7 @@ void quicksort(const Queue& queue, const Array& x, const Array& y) {
     queue.barrier();
   };
   if (parts == 1) {
-    const std::size_t share = divide_up(16384, length);
+    const std::size_t share = rows_per_item(x);
     return run("quicksort_rows", divide_up(rows, share), pointer(x), start(x), pointer(y), start(y),
                as_long(length), as_long(rows), as_long(share));
   }

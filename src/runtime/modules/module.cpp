@@ -3,6 +3,7 @@
 #include "backends/pci.hpp"
 #include "runtime/access.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/modules/building.hpp"
 #include "runtime/modules/compile_time.hpp"
 #include "runtime/modules/module_cache.hpp"
 #include "runtime/modules/module_state.hpp"
@@ -99,14 +100,21 @@ Kernel Module::kernel() const {
   return kernel_at(state_.shared(), 0);
 }
 
-Module build_module(const Device& device, const Source& source, const BuildOptions& options) {
+Module runtime::build_module(const Device& device, const Source& source,
+                             const BuildOptions& options, Author author) {
   if (!device.accepts(source.language)) {
     fail(ErrorCode::unsupported, "cannot build '{}': it is {}, which {} does not take",
          source.path.string(), name_of(source.language), device.id());
   }
-  const runtime::Compiling compiling;
-  return Access::handle<Module>(
-      runtime::cached_module(Access::state(device), prepare_for(device, source, options)));
+  const Compiling compiling;
+  formats::TranslationUnit unit = prepare_for(device, source, options);
+  unit.is_builtin = author == Author::stoker;
+  if (unit.is_builtin && !unit.fingerprint.empty()) unit.fingerprint += " built in";
+  return Access::handle<Module>(cached_module(Access::state(device), unit));
+}
+
+Module build_module(const Device& device, const Source& source, const BuildOptions& options) {
+  return runtime::build_module(device, source, options, runtime::Author::user);
 }
 
 Module load_module(const Device& device, const std::filesystem::path& path,

@@ -9,10 +9,9 @@
 namespace stoker::runtime {
 
 backend::Operand operand_for(const Buffer& buffer) {
-  return {.kind = backend::Operand::Kind::memory,
-          .memory = Access::shared(buffer)->memory.get(),
-          .offset = buffer.offset(),
-          .size = buffer.size()};
+  backend::Operand operand;
+  operand.set_memory(*Access::shared(buffer)->memory, buffer.offset(), buffer.size());
+  return operand;
 }
 
 Use use_of(const Buffer& buffer, bool writes) {
