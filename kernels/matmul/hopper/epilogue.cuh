@@ -1,6 +1,7 @@
 // From a finished sum to a value in C.
 #pragma once
 
+#include "matmul/hopper/erfc.cuh"
 #include "matmul/hopper/layout.hpp"
 #include "matmul/hopper/ptx.cuh"
 
