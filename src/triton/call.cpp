@@ -6,7 +6,6 @@
 #include "runtime/access.hpp"
 #include "runtime/launches/arguments.hpp"
 #include "runtime/launches/geometry.hpp"
-#include "runtime/launches/launch.hpp"
 #include "support/error.hpp"
 #include "triton/shortlist.hpp"
 #include "triton/values.hpp"
@@ -77,13 +76,13 @@ class Call {
     add_layout(4);
   }
 
-  void add_scratch(const Queue& queue, const formats::TritonScratch& scratch,
-                   const Extent& groups) {
+  void add_scratch(const Queue& queue, const formats::TritonScratch& scratch, const Extent& groups,
+                   std::vector<Buffer>& held) {
     if (scratch.size == 0 || groups.volume() == 0) return add_null();
     const std::size_t size = Extent{groups.volume(), scratch.size}.volume();
-    scratch_.push_back(queue.allocate(size, {.alignment = scratch.alignment}));
-    if (scratch.zeroed) queue.zero(scratch_.back());
-    add(scratch_.back());
+    held.push_back(queue.allocate(size, {.alignment = scratch.alignment}));
+    if (scratch.zeroed) queue.zero(held.back());
+    add(held.back());
   }
 
  private:
@@ -96,7 +95,6 @@ class Call {
 
   runtime::Command& command_;
   std::size_t next_ = 0;
-  std::vector<Buffer> scratch_;  // Held until the launch is submitted.
 };
 
 }  // namespace
@@ -115,13 +113,14 @@ backend::LaunchKernel BuiltEntry::geometry_of_one_program(bool cooperative) cons
                            .cooperative = cooperative});
 }
 
-void BuiltEntry::launch(const Queue& queue, const Launch& launch, const Extent& grid,
-                        Arguments arguments) const {
+std::vector<Buffer> BuiltEntry::bind(runtime::LaunchCommand& command, const Queue& queue,
+                                     const Launch& launch, const Extent& grid,
+                                     Arguments arguments) const {
   const Variant& variant = entry_.variant;
-  const Recycled<runtime::LaunchCommand> command;
   backend::LaunchKernel& geometry =
-      start_launch(queue, *command, *runtime::Access::shared(kernel_), true);
-  geometry = launch.cooperative ? geometry_of_one_program(true) : geometry_;
+      start_launch(queue, command, *runtime::Access::shared(kernel_), true);
+  geometry = geometry_;
+  if (launch.cooperative) geometry = geometry_of_one_program(true);
   geometry.grid = grid;
   if (entry_.cluster) {
     const auto groups = [&](std::size_t axis) {
@@ -132,9 +131,10 @@ void BuiltEntry::launch(const Queue& queue, const Launch& launch, const Extent& 
   // A kernel that starts early would write to scratch memory that the one before may still use.
   geometry.dependent = (launch.dependent || variant.dependent) && variant.scratch_bytes == 0;
   geometry.timestamps = static_cast<bool>(launch.timestamps);
-  check_grid(*command->kernel, geometry);
+  check_grid(*command.kernel, geometry);
 
-  Call call(*command);
+  std::vector<Buffer> held;
+  Call call(command);
   auto descriptor = entry_.descriptors.begin();
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const Parameter& parameter = variant.parameters[index];
@@ -147,9 +147,9 @@ void BuiltEntry::launch(const Queue& queue, const Launch& launch, const Extent& 
     }
   }
   for (const formats::TritonScratch& scratch : entry_.scratch)
-    call.add_scratch(queue, scratch, geometry.grid);
+    call.add_scratch(queue, scratch, geometry.grid, held);
   if (entry_.takes_local_memory) call.add(Local{std::max<std::size_t>(variant.shared_bytes, 1)});
-  finish_launch(queue, *command, launch);
+  return held;
 }
 
 }  // namespace stoker::triton

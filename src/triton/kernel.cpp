@@ -10,10 +10,10 @@ namespace stoker::triton {
 namespace {
 
 Extent grid_by_rule(const Entry& entry, Arguments arguments) {
-  std::array<std::int64_t, 3> sizes{1, 1, 1};
-  std::ranges::transform(entry.rules->grid, sizes.begin(), [&](const formats::TritonRule& rule) {
-    return evaluate(rule, arguments);
-  });
+  const auto size_on = [&](std::size_t axis) {
+    return axis < entry.rules->grid.size() ? evaluate(entry.rules->grid[axis], arguments) : 1;
+  };
+  const std::array sizes{size_on(0), size_on(1), size_on(2)};
   if (std::ranges::min(sizes) < 0) {
     bad_input("launch of {}: the grid {} comes to {}, {}, {} for these arguments",
               entry.variant.name, entry.variant.grid, sizes[0], sizes[1], sizes[2]);
@@ -87,8 +87,11 @@ void Kernel::launch_on(const Queue& queue, const Launch& launch,
   const Entry& entry = state_->list.entries[choice.index];
   const Extent grid = grid_for(entry, choice, launch, arguments);
   const BuiltEntry& built = state_->built(choice.index);
-  if (choice.drops_folded) return built.launch(queue, launch, grid, without_folded(arguments));
-  built.launch(queue, launch, grid, arguments);
+  const Recycled<runtime::LaunchCommand> command;
+  const std::vector<Buffer> scratch =
+      choice.drops_folded ? built.bind(*command, queue, launch, grid, without_folded(arguments))
+                          : built.bind(*command, queue, launch, grid, arguments);
+  finish_launch(queue, *command, launch);
 }
 
 Kernel load(const Device& device, const std::filesystem::path& path, std::string_view name,

@@ -53,7 +53,8 @@ class GraphBuilder {
   CUresult add(CUgraphNode& node, const backend::LaunchKernel& launch, Operands operands) {
     if (launch.timestamps) return add_with_timestamps(node, launch, operands);
     const KernelCall call(launch, operands);
-    CUresult status = add_node(api().cuGraphAddKernelNode, node, &call.node());
+    const CUDA_KERNEL_NODE_PARAMS parameters = call.node();
+    CUresult status = add_node(api().cuGraphAddKernelNode, node, &parameters);
     for (const CUlaunchAttribute& attribute : call.attributes()) {
       if (status != CUDA_SUCCESS) break;
       status = api().cuGraphKernelNodeSetAttribute(node, attribute.id, &attribute.value);
@@ -163,9 +164,10 @@ class Graph final : public backend::Graph {
         command.is_empty_launch())
       return false;
     const KernelCall call(*launch, command.operands);
+    const CUDA_KERNEL_NODE_PARAMS parameters = call.node();
     const CurrentContext current(context_);
     const std::lock_guard lock(mutex_);
-    return api().cuGraphExecKernelNodeSetParams(executable_.get(), nodes_[index], &call.node()) ==
+    return api().cuGraphExecKernelNodeSetParams(executable_.get(), nodes_[index], &parameters) ==
            CUDA_SUCCESS;
   }
 

@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "backends/cuda/module.hpp"
 #include "support/numbers.hpp"
 
 namespace stoker::cuda {
@@ -10,15 +9,22 @@ namespace {
 
 unsigned narrow(std::size_t checked_size) { return static_cast<unsigned>(checked_size); }
 
-const Kernel& kernel_of(const backend::LaunchKernel& launch) {
-  return *static_cast<const Kernel*>(launch.kernel);
-}
-
 }  // namespace
 
 KernelCall::KernelCall(const backend::LaunchKernel& launch,
                        std::span<const backend::Operand> operands)
-    : launch_(launch) {
+    : launch_(launch),
+      kernel_(*static_cast<const Kernel*>(launch.kernel)),
+      config_{narrow(launch.grid[0]),
+              narrow(launch.grid[1]),
+              narrow(launch.grid[2]),
+              narrow(launch.block[0]),
+              narrow(launch.block[1]),
+              narrow(launch.block[2]),
+              0,
+              nullptr,
+              nullptr,
+              0} {
   using Kind = backend::Operand::Kind;
   const std::size_t count = launch.argument_count;
   const std::size_t words = 2 * count;
@@ -41,15 +47,8 @@ KernelCall::KernelCall(const backend::LaunchKernel& launch,
     }
   }
 
-  node_.func = kernel_of(launch).function();
-  node_.gridDimX = narrow(launch.grid[0]);
-  node_.gridDimY = narrow(launch.grid[1]);
-  node_.gridDimZ = narrow(launch.grid[2]);
-  node_.blockDimX = narrow(launch.block[0]);
-  node_.blockDimY = narrow(launch.block[1]);
-  node_.blockDimZ = narrow(launch.block[2]);
-  node_.sharedMemBytes = narrow(shared_bytes);
-  node_.kernelParams = arguments;
+  config_.sharedMemBytes = narrow(shared_bytes);
+  arguments_ = arguments;
 
   if (launch.cluster) {
     add_attribute(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {
@@ -59,24 +58,34 @@ KernelCall::KernelCall(const backend::LaunchKernel& launch,
 }
 
 CUlaunchAttributeValue& KernelCall::add_attribute(CUlaunchAttributeID id) {
-  CUlaunchAttribute& attribute = attributes_.at(attribute_count_++) = {};
+  config_.attrs = attributes_.data();
+  CUlaunchAttribute& attribute = attributes_.at(config_.numAttrs++) = {};
   attribute.id = id;
   return attribute.value;
 }
 
-void KernelCall::launch(const Context& context, CUstream stream) {
-  const bool early = kernel_of(launch_).launches_early() && !launch_.cooperative;
+const CUlaunchConfig& KernelCall::config_for(const Context& context, CUstream stream) {
+  const bool early = kernel_.launches_early() && !launch_.cooperative;
   if (early || (launch_.dependent && context.capability >= 90)) {
     add_attribute(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
         .programmaticStreamSerializationAllowed = 1;
   }
-  const CUlaunchConfig config{
-      node_.gridDimX,       node_.gridDimY,  node_.gridDimZ,
-      node_.blockDimX,      node_.blockDimY, node_.blockDimZ,
-      node_.sharedMemBytes, stream,          attribute_count_ == 0 ? nullptr : attributes_.data(),
-      attribute_count_};
-  check(api().cuLaunchKernelEx(&config, node_.func, node_.kernelParams, nullptr),
-        kernel_of(launch_).operation());
+  config_.hStream = stream;
+  return config_;
+}
+
+CUDA_KERNEL_NODE_PARAMS KernelCall::node() const {
+  CUDA_KERNEL_NODE_PARAMS node{};
+  node.func = function();
+  node.gridDimX = config_.gridDimX;
+  node.gridDimY = config_.gridDimY;
+  node.gridDimZ = config_.gridDimZ;
+  node.blockDimX = config_.blockDimX;
+  node.blockDimY = config_.blockDimY;
+  node.blockDimZ = config_.blockDimZ;
+  node.sharedMemBytes = config_.sharedMemBytes;
+  node.kernelParams = arguments_;
+  return node;
 }
 
 }  // namespace stoker::cuda

@@ -6,6 +6,7 @@
 
 #include "backends/command.hpp"
 #include "backends/cuda/context.hpp"
+#include "backends/cuda/module.hpp"
 
 namespace stoker::cuda {
 
@@ -17,12 +18,17 @@ class KernelCall {
   KernelCall& operator=(const KernelCall&) = delete;
   ~KernelCall() = default;
 
-  void launch(const Context& context, CUstream stream);
+  CUfunction function() const { return kernel_.function(); }
+  void** arguments() const { return arguments_; }
+  std::string_view operation() const { return kernel_.operation(); }
 
-  const CUDA_KERNEL_NODE_PARAMS& node() const { return node_; }
+  /// For a launch outside a graph. Call it once.
+  const CUlaunchConfig& config_for(const Context& context, CUstream stream);
+
+  CUDA_KERNEL_NODE_PARAMS node() const;
   /// The cluster shape and the cooperative flag, where asked for.
   std::span<const CUlaunchAttribute> attributes() const {
-    return {attributes_.data(), attribute_count_};
+    return {attributes_.data(), config_.numAttrs};
   }
 
  private:
@@ -31,9 +37,10 @@ class KernelCall {
   CUlaunchAttributeValue& add_attribute(CUlaunchAttributeID id);
 
   const backend::LaunchKernel& launch_;
-  CUDA_KERNEL_NODE_PARAMS node_{};
+  const Kernel& kernel_;
+  CUlaunchConfig config_;
+  void** arguments_;
   std::array<CUlaunchAttribute, 3> attributes_;
-  unsigned attribute_count_ = 0;
   // A pointer to each argument, and then the values that no operand holds.
   std::array<void*, inline_words> few_words_;
   std::vector<void*> many_words_;

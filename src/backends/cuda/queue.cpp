@@ -66,6 +66,13 @@ class Queue final : public backend::Queue {
 
   void run(const backend::Command& command) override {
     const CurrentContext current(context_);
+    const auto* const launch = std::get_if<backend::LaunchKernel>(&command.action);
+    if (launch != nullptr && !launch->timestamps) {
+      KernelCall call(*launch, command.operands);
+      return check(api().cuLaunchKernelEx(&call.config_for(context_, stream_), call.function(),
+                                          call.arguments(), nullptr),
+                   call.operation());
+    }
     std::visit([&](const auto& action) { enqueue(action, command.operands); }, command.action);
   }
 
@@ -92,8 +99,8 @@ class Queue final : public backend::Queue {
   void* native() const override { return stream_; }
 
  private:
+  /// One with timestamps. run() makes the others itself, which spares them two frames.
   void enqueue(const backend::LaunchKernel& launch, Operands operands) {
-    if (!launch.timestamps) return KernelCall(launch, operands).launch(context_, stream_);
     for (const auto& step : context_.stamp_kernel.get(context_).around(launch, operands)) run(step);
   }
 

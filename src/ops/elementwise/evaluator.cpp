@@ -10,7 +10,6 @@
 #include "ops/types.hpp"
 #include "stoker/ops.hpp"
 #include "support/numbers.hpp"
-#include "support/recycled.hpp"
 
 namespace stoker::ops {
 namespace {
@@ -87,11 +86,10 @@ bool TypedProgram::is_plain(std::span<const Operand> operands,
          });
 }
 
-void TypedProgram::launch(const Call& call, std::span<const Operand> operands,
-                          std::span<const Array> outputs) const {
+TypedProgram::Work TypedProgram::prepare(const Call& call, std::span<const Operand> operands,
+                                         std::span<const Array> outputs,
+                                         std::vector<Argument>& arguments) const {
   if (!exponents.empty()) check_exponents(call, *this, operands, outputs[0]);
-  const Recycled<std::vector<Argument>> scratch;
-  std::vector<Argument>& arguments = *scratch;
   const Plan* plan = nullptr;
   std::size_t groups = 0;
   if (is_plain(operands, outputs) && !TrialValues::are_in_use()) {
@@ -106,7 +104,7 @@ void TypedProgram::launch(const Call& call, std::span<const Operand> operands,
   }
   for (const Array& output : outputs) arguments.emplace_back(lent_pointer(output.buffer()));
   add_arguments(call.name(), operands, arguments);
-  call.queue().launch(plan->kernel, {.grid = {groups}, .block = {plan->group}}, arguments);
+  return {plan, groups};
 }
 
 const Evaluator& Evaluator::identity() {

@@ -11,6 +11,8 @@
 #include "ops/elementwise/program.hpp"
 #include "ops/elementwise/variant.hpp"
 #include "ops/memo.hpp"
+#include "support/no_frame.hpp"
+#include "support/recycled.hpp"
 
 namespace stoker::ops {
 
@@ -24,8 +26,12 @@ class TypedProgram : public Program {
                        const std::vector<Macro>& macros) const;
 
   /// Queues a kernel of kernels/elementwise/, to write results of one shape that is not empty.
-  void launch(const Call& call, std::span<const Operand> operands,
-              std::span<const Array> outputs) const;
+  STOKER_NO_FRAME void launch(const Call& call, std::span<const Operand> operands,
+                              std::span<const Array> outputs) const {
+    const Recycled<std::vector<Argument>> arguments;
+    const auto [plan, groups] = prepare(call, operands, outputs, *arguments);
+    call.queue().launch(plan->kernel, {.grid = {groups}, .block = {plan->group}}, *arguments);
+  }
 
   /// One for each of `exponents`, for check_exponents().
   std::vector<std::shared_ptr<const Evaluator>> exponent_evaluators;
@@ -38,6 +44,13 @@ class TypedProgram : public Program {
     std::size_t group;
   };
 
+  struct Work {
+    const Plan* plan;
+    std::size_t groups;
+  };
+
+  Work prepare(const Call& call, std::span<const Operand> operands, std::span<const Array> outputs,
+               std::vector<Argument>& arguments) const;
   Layout layout_of(std::span<const Operand> operands, std::span<const Array> outputs) const;
   const Plan& plan_for(const Call& call, const Layout& layout) const;
   bool is_plain(std::span<const Operand> operands, std::span<const Array> outputs) const;

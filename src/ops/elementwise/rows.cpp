@@ -10,6 +10,7 @@
 #include "stoker/making.hpp"
 #include "stoker/ops.hpp"
 #include "support/error.hpp"
+#include "support/no_frame.hpp"
 #include "support/process.hpp"
 
 namespace stoker {
@@ -28,7 +29,7 @@ Fused fuse_row(Row row, const Options& options = {}) {
 }
 
 template <Row row>
-Array run_row(std::span<const Operand> operands, const Options& options) {
+STOKER_NO_FRAME Array run_row(std::span<const Operand> operands, const Options& options) {
   if constexpr (row == isnan_row || row == isinf_row || row == isfinite_row) {
     // Every integer gives the same answer, so none need be read.
     const Array* const x = operands[0].array();

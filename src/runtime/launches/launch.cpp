@@ -33,14 +33,13 @@ void runtime::add_indirect(Command& command, const Argument& memory) {
   bind_indirect(command, command.uses.size() - 1, memory);
 }
 
-void runtime::finish_launch(const Queue& queue, Command& command, const Launch& launch) {
+void runtime::complete_launch(const Queue& queue, Command& command, const Launch& launch) {
   for (const Argument& memory : launch.indirect) add_indirect(command, memory);
   if (launch.timestamps) add_timestamps(command, launch.timestamps);
   if (command.has_struct) find_pointees(command);
   command.uses.emplace_back().history = &command.kernel->module->history;
   check_local_memory(*command.kernel, command.work);
   for (const Event& event : launch.wait_for) queue.wait_for(event);
-  submit(Access::state(queue), command);
 }
 
 void Queue::launch(const Kernel& kernel, const Launch& launch,
@@ -53,7 +52,8 @@ void Queue::launch(const Kernel& kernel, const Launch& launch,
   }
   const Recycled<runtime::LaunchCommand> command;
   backend::LaunchKernel& geometry = start_launch(*this, *command, state, launch.specialised);
-  geometry = resolve_geometry(state, launch);
+  // In place, since a copy would wait for the stores that made the original.
+  new (&geometry) backend::LaunchKernel(resolve_geometry(state, launch));
   bind_arguments(*command, arguments);
   finish_launch(*this, *command, launch);
 }

@@ -2,7 +2,8 @@
 
 // The two ends of a launch. Between them the caller binds each of the kernel's arguments.
 
-#include "runtime/queues/command.hpp"
+#include "runtime/access.hpp"
+#include "runtime/queues/submit.hpp"
 #include "stoker/queue.hpp"
 #include "support/recycled.hpp"
 
@@ -21,7 +22,12 @@ backend::LaunchKernel& start_launch(const Queue& queue, LaunchCommand& command,
 /// Appends memory that the kernel reaches indirectly.
 void add_indirect(Command& command, const Argument& memory);
 
-/// Adds the launch's indirect memory, its structs' memory, timestamps and waits, and submits it.
-void finish_launch(const Queue& queue, Command& command, const Launch& launch);
+/// Adds the launch's indirect memory, its structs' memory, timestamps and waits.
+void complete_launch(const Queue& queue, Command& command, const Launch& launch);
+
+STOKER_NO_FRAME void finish_launch(const Queue& queue, Command& command, const Launch& launch) {
+  complete_launch(queue, command, launch);
+  submit(Access::state(queue), command);
+}
 
 }  // namespace stoker::runtime

@@ -3,6 +3,7 @@
 #include "runtime/access.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/queues/command.hpp"
+#include "runtime/queues/submit.hpp"
 
 namespace stoker::runtime {
 

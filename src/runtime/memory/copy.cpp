@@ -7,6 +7,7 @@
 #include "runtime/device_state.hpp"
 #include "runtime/lists/capture.hpp"
 #include "runtime/memory/position.hpp"
+#include "runtime/queues/submit.hpp"
 #include "runtime/queues/timeline.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"

@@ -14,6 +14,7 @@
 #include "runtime/access.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/lists/capture.hpp"
+#include "runtime/queues/submit.hpp"
 #include "runtime/queues/timeline.hpp"
 #include "runtime/trace/trace.hpp"
 #include "support/copy_memory.hpp"

@@ -2,7 +2,6 @@
 
 #include "runtime/access.hpp"
 #include "runtime/device_state.hpp"
-#include "runtime/lists/capture.hpp"
 #include "runtime/queues/timeline.hpp"
 #include "support/error.hpp"
 
@@ -54,14 +53,6 @@ void check_buffer_on(const DeviceState& device, const Buffer& buffer, std::strin
 
 void check_runs_kernels(const Timeline& timeline, std::string_view operation) {
   if (timeline.options().copy_only) bad_input("{}: the queue is copy_only; use another", operation);
-}
-
-void submit(Timeline& timeline, const Command& command) {
-  if (Capture* capture = Capture::on(timeline)) {
-    capture->record(command);
-  } else if (!command.work.is_empty_launch()) {
-    timeline.submit(command);
-  }
 }
 
 }  // namespace stoker::runtime

@@ -58,7 +58,4 @@ void check_buffer_on(const DeviceState& device, const Buffer& buffer, std::strin
 /// Throws for a queue that only copies.
 void check_runs_kernels(const Timeline& timeline, std::string_view operation);
 
-/// Records the command if this thread is capturing, and otherwise queues it.
-void submit(Timeline& timeline, const Command& command);
-
 }  // namespace stoker::runtime

@@ -4,6 +4,7 @@
 #include "runtime/device_state.hpp"
 #include "runtime/lists/capture.hpp"
 #include "runtime/lists/list_state.hpp"
+#include "runtime/queues/submit.hpp"
 #include "runtime/queues/timeline.hpp"
 #include "runtime/trace/trace.hpp"
 #include "support/error.hpp"
