@@ -84,6 +84,16 @@ def recomputed_matmul() -> Iterator[Row]:
         yield product("one-hot", normal(m, k), one_hot)
 
 
+def unaligned_halves() -> Iterator[Row]:
+    """cuBLAS has faster kernels where rows start on 4 bytes than where they start on 2."""
+    for name, remainders in {"odd": (1, 3, 5, 7), "even": (2, 4, 6)}.items():
+        random = np.random.default_rng()
+        for _ in range(20):
+            sides = 8 * random.integers(256, 875, 3) + random.choice(remainders, 3)
+            m, k, n = map(int, sides)
+            yield product(name, normal(m, k, dtype="float16"), normal(k, n, dtype="float16"))
+
+
 def other_matmul() -> Iterator[Row]:
     for dtype in ("bfloat16", "float16"):
         for m, k, n in [(4097,) * 3, (2051, 2053, 2055), (3001, 5003, 7001), (4096,) * 3]:
@@ -213,7 +223,7 @@ def growth() -> Iterator[Row]:
 GROUPS = {
     group.__name__: group
     for group in (
-        *(matmul, odd_matmul, recomputed_matmul, other_matmul),
+        *(matmul, odd_matmul, recomputed_matmul, unaligned_halves, other_matmul),
         *(memory, softmax, transpose, round_trip, first_call, growth),
     )
 }

@@ -176,6 +176,25 @@ TEST_P(Conformance, MatmulActivationsAreAccurateAndKeepNan) {
   }
 }
 
+// Hopper's kernels have an erfc of their own. The product is 0, so the result is gelu of the bias.
+TEST_P(Conformance, TheGeluOfALayerOfHalvesIsAccurateInItsTail) {
+  if (device.backend() != "cuda") GTEST_SKIP() << "other back ends use the driver's erfc";
+  constexpr std::size_t side = 768;
+  std::vector<double> x{NAN, 0x1p100, -0x1p100};
+  while (x.size() < side * side) x.push_back(static_cast<double>(x.size()) / 0x1p15 - 12);
+  const sk::Array bias = array_of(device, x, {side, side});
+  const sk::Array zeros = sk::zeros(device, {side, side}, DType::float16);
+  const sk::Options layer{
+      .dtype = DType::float32, .bias = bias, .activation = sk::Activation::gelu};
+  EXPECT_EQ(sk::matmul_path(zeros, zeros, layer) == "hopper_halves",
+            device.properties().architecture == "sm_90");
+  const std::vector<double> expected = finished(x, bias, 1, 0, {}, layer.activation);
+  // The bound that docs/elementwise.md gives for gelu.
+  EXPECT_TRUE(is_close(sk::matmul(zeros, zeros, layer), expected, [&](std::size_t i) {
+    return 18 * (1 + std::pow(std::min(x[i], 0.0), 2) / 8) * 0x1p-23 * std::abs(expected[i]);
+  }));
+}
+
 TEST_P(Conformance, MatmulReadsNothingThatZeroMultiplies) {
   const sk::Array a = small_numbers(device, {37, 530});
   const sk::Array b = small_numbers(device, {530, 45});
@@ -257,18 +276,19 @@ TEST_P(Conformance, PreparedHalvesTakeAnEpilogueAndRoundOnce) {
   }
 }
 
+sk::Array stored(const sk::Device& device, const sk::Shape& shape, DType dtype, bool by_columns) {
+  return by_columns ? small_numbers(device, {shape[1], shape[0]}, dtype).transpose()
+                    : small_numbers(device, shape, dtype);
+}
+
 // On Hopper these take the kernel that reads boxes of each operand, along either axis.
 TEST_P(Conformance, HalvesTakeAnEpilogueInEveryLayout) {
   if (device.backend() != "cuda") GTEST_SKIP() << "other back ends have one kernel for all types";
-  const auto stored = [&](const sk::Shape& shape, DType dtype, bool by_columns) {
-    return by_columns ? small_numbers(device, {shape[1], shape[0]}, dtype).transpose()
-                      : small_numbers(device, shape, dtype);
-  };
   for (const auto [m, k, n] : {Extents{264, 328, 392}, {2101, 139, 2103}, {1, 520, 4200}}) {
     for (int layout = 0; layout < 4; ++layout) {
       const DType dtype = layout % 3 == 0 ? DType::float16 : DType::bfloat16;
-      const sk::Array a = stored({m, k}, dtype, layout % 2 == 1);
-      const sk::Array b = stored({k, n}, dtype, layout / 2 == 1);
+      const sk::Array a = stored(device, {m, k}, dtype, layout % 2 == 1);
+      const sk::Array b = stored(device, {k, n}, dtype, layout / 2 == 1);
       const sk::Array bias = small_numbers(device, {layout == 1 ? m : 1, n}, dtype);
       const sk::Array whole =
           small_numbers(device, {m + 1, n + 3}, layout == 2 ? DType::float32 : dtype);
@@ -287,6 +307,29 @@ TEST_P(Conformance, HalvesTakeAnEpilogueInEveryLayout) {
       EXPECT_TRUE(holds_rounded(sk::matmul(a, b, options), expected)) << m << ", " << layout;
       EXPECT_EQ(margins(), before);
     }
+  }
+}
+
+// On an H100 each shape takes another tiling, with more tiles than blocks, and between them K ends
+// at every step of a block.
+TEST_P(Conformance, HalvesAreRightInTilesOfEverySize) {
+  if (device.backend() != "cuda") GTEST_SKIP() << "other back ends have one kernel for all types";
+  int layout = 0;
+  for (const auto [m, k, n] : {Extents{899, 765, 527},
+                               {1501, 37, 1503},
+                               {577, 533, 5041},
+                               {1155, 563, 3577},
+                               {3493, 521, 1673},
+                               {5595, 661, 1317},
+                               {1171, 803, 5019}}) {
+    const sk::Array a = stored(device, {m, k}, DType::bfloat16, layout % 2 == 1);
+    const sk::Array b = stored(device, {k, n}, DType::bfloat16, layout++ % 4 >= 2);
+    const sk::Array bias = small_numbers(device, {n}, DType::bfloat16);
+    const sk::Options layer{.dtype = DType::float32, .bias = bias};
+    EXPECT_EQ(sk::matmul_path(a, b, layer) == "hopper_halves",
+              device.properties().architecture == "sm_90");
+    const sk::Array exact = sk::matmul(a.astype(DType::float64), b.astype(DType::float64)) + bias;
+    EXPECT_EQ(numbers_in(sk::count_nonzero(sk::matmul(a, b, layer) - exact))[0], 0) << m;
   }
 }
 

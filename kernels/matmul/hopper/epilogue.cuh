@@ -44,6 +44,9 @@ struct OutputOf {
       const float result = epilogue(sum, addends.old, addends.bias, terms_.alpha, terms_.beta);
       if (holds(down, right)) corner_[down * row_stride_ + right] = result;
     }
+    __device__ void prefetch_bias() const {
+      if (BIASED && holds(0, 0)) asm volatile("prefetch.global.L1 [%0];" ::"l"(bias_));
+    }
     __device__ bool was_rejected(int down, int right) const {
       return isnan(holds(down, right) ? corner_[down * row_stride_ + right] : 0.0f);
     }

@@ -3,8 +3,8 @@
 
 namespace stoker::hopper {
 
-// It hides CUDA's, with a third of the instructions. The error is below 6 + z * z ulps, of which
-// the second term is what rounding z itself would cost.
+// It hides CUDA's, and has under half the instructions. It does not correct the rounding of z * z,
+// which costs about as much as the rounding of z that gelu already has.
 __device__ inline float erfc(float z) {
   // A minimax fit of erfc(z) exp(z z) / t for z from 0 to 10.2, beyond which the result is 0.
   constexpr float terms[] = {-0.13174051f,  0.439412594f, -0.319968939f, 0.382963359f,

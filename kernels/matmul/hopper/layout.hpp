@@ -49,13 +49,24 @@ constexpr int pair_blocks = 2;
 constexpr int ring_slots = 7;
 constexpr int multiply_shared_bytes = ring_slots * (slice_bytes + 16);
 
-// halves: a block for each tile of 128 x 128, and two blocks on an SM. A slot of its ring holds
-// four square boxes, two of A and then two of B.
-constexpr int halves_threads = 288;
-constexpr int halves_slots = 3;
-constexpr int halves_shared_bytes = halves_slots * (slice_bytes + 16);
+// halves: a tile is made of square boxes. A slot of the ring holds those of A and then those of B.
 constexpr int box_side = block_depth;
 constexpr int box_bytes = plane_bytes / 2;
+constexpr int halves_scratch_bytes = 8 * box_side * 4;  // For each math warp.
+
+// Each SM holds `on_each_sm` blocks, for tiles of `down` x `across` boxes. With two, one has the
+// tensor cores while the other stores its results. One alone has a longer ring.
+struct HalvesTiling {
+  int down;
+  int across;
+  int on_each_sm;
+
+  constexpr int threads() const { return 128 * down + 32; }
+  constexpr int slot_bytes() const { return (down + across) * box_bytes; }
+  constexpr int slots() const { return 192 * 1024 / on_each_sm / slot_bytes(); }
+  constexpr int ring_bytes() const { return slots() * (slot_bytes() + 16); }
+  constexpr int shared_bytes() const { return ring_bytes() + 4 * down * halves_scratch_bytes; }
+};
 
 // join: a thread for every four sums of a quarter of a patch.
 constexpr int quarter_fours = warp_rows * panel_lines / 4;

@@ -13,7 +13,7 @@ template <bool stores>
 __device__ int guard_results(const Sums& sums, float* scratch, const Output& c, Index top,
                              Index left, const Line* a_lines, const Line* b_lines) {
   const int lane = threadIdx.x % 32;
-  const RowScratch rows(scratch);
+  const RowScratchOf<patch_columns> rows(scratch);
   const Line own_row = a_lines[top + lane % warp_rows];
   Line columns[4];
 #pragma unroll

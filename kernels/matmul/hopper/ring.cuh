@@ -12,7 +12,7 @@ namespace stoker::hopper {
 constexpr int math_warps = 8;
 
 // One thread's position in the ring.
-template <int slots, int blocks>
+template <int slots, int blocks, int slot_bytes = slice_bytes, int readers = math_warps>
 class RingOf {
  public:
   // `memory` is aligned to the 1024 bytes over which the swizzle repeats.
@@ -22,12 +22,12 @@ class RingOf {
   __device__ void initialise() const {
     for (int slot = 0; slot < slots; ++slot) {
       barrier_init(filled(slot), 1);
-      barrier_init(freed(slot), blocks * math_warps);
+      barrier_init(freed(slot), blocks * readers);
     }
     publish_barriers();
   }
 
-  __device__ unsigned address(int slot) const { return memory_ + slot * slice_bytes; }
+  __device__ unsigned address(int slot) const { return memory_ + slot * slot_bytes; }
 
   __device__ void load_own(const unsigned char* slice) {
     load([&](unsigned to, unsigned barrier) { bulk_copy(to, slice, slice_bytes, barrier); });
@@ -43,7 +43,7 @@ class RingOf {
   // `copy(to, barrier)` starts copies that fill the slot.
   template <typename Copy>
   __device__ void load(Copy copy) {
-    const int slot = claim(slice_bytes);
+    const int slot = claim(slot_bytes);
     copy(address(slot), filled(slot));
   }
 

@@ -1,4 +1,5 @@
-// The warpgroup product of 64 x 16 by 16 x 128 16-bit floats, summed in float32.
+// The warpgroup product of 64 x 16 by 16 x N 16-bit floats, for N a multiple of 64, summed in
+// float32.
 #pragma once
 
 #include "matmul/hopper/layout.hpp"
@@ -33,30 +34,52 @@ class Descriptor {
 #define STOKER_SUMS_4(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
 #define STOKER_SUMS_16(i) \
   STOKER_SUMS_4(i), STOKER_SUMS_4(i + 4), STOKER_SUMS_4(i + 8), STOKER_SUMS_4(i + 12)
-#define STOKER_SUMS STOKER_SUMS_16(0), STOKER_SUMS_16(16), STOKER_SUMS_16(32), STOKER_SUMS_16(48)
-#define STOKER_WGMMA(types)                                                               \
-  asm volatile(                                                                           \
-      "{ .reg .pred keep; setp.ne.b32 keep, %66, 0;\n"                                    \
-      "wgmma.mma_async.sync.aligned.m64n128k16.f32." types                                \
-      " "                                                                                 \
-      "{%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "           \
-      "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "  \
-      "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "  \
-      "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63}, " \
-      "%64, %65, keep, 1, 1, %67, %68; }"                                                 \
-      : STOKER_SUMS                                                                       \
-      : "l"(a), "l"(b), "r"(int{accumulate}), "n"(int{a_turned}), "n"(int{b_turned}))
+#define STOKER_RUN(i) STOKER_SUMS_16(i), STOKER_SUMS_16(i + 16)
+#define STOKER_SUMS_32 STOKER_RUN(0)
+#define STOKER_SUMS_64 STOKER_SUMS_32, STOKER_RUN(32)
+#define STOKER_SUMS_96 STOKER_SUMS_64, STOKER_RUN(64)
+#define STOKER_SUMS_128 STOKER_SUMS_96, STOKER_RUN(96)
+#define STOKER_TEN(i)                                                                      \
+  ", %" #i "0, %" #i "1, %" #i "2, %" #i "3, %" #i "4, %" #i "5, %" #i "6, %" #i "7, %" #i \
+  "8, %" #i "9"
+#define STOKER_NAMES_30 "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9" STOKER_TEN(1) STOKER_TEN(2)
+#define STOKER_NAMES_60 STOKER_NAMES_30 STOKER_TEN(3) STOKER_TEN(4) STOKER_TEN(5)
+#define STOKER_NAMES_90 STOKER_NAMES_60 STOKER_TEN(6) STOKER_TEN(7) STOKER_TEN(8)
+#define STOKER_NAMES_32 STOKER_NAMES_30 ", %30, %31"
+#define STOKER_NAMES_64 STOKER_NAMES_60 ", %60, %61, %62, %63"
+#define STOKER_NAMES_96 STOKER_NAMES_90 ", %90, %91, %92, %93, %94, %95"
+#define STOKER_NAMES_128                       \
+  STOKER_NAMES_90 STOKER_TEN(9) STOKER_TEN(10) \
+      STOKER_TEN(11) ", %120, %121, %122, %123, %124, %125, %126, %127"
+// `keep` and `inputs` are the operands that follow the sums, by their numbers.
+#define STOKER_WGMMA(types, columns, count, keep, inputs)                    \
+  asm volatile("{ .reg .pred keep; setp.ne.b32 keep, " keep                  \
+               ", 0;\n"                                                      \
+               "wgmma.mma_async.sync.aligned.m64n" #columns "k16.f32." types \
+               " {" STOKER_NAMES_##count "}, " inputs "; }"                  \
+               : STOKER_SUMS_##count                                         \
+               : "l"(a), "l"(b), "r"(int{accumulate}), "n"(int{a_turned}), "n"(int{b_turned}))
+#define STOKER_ANY_WGMMA(types)                                                  \
+  if constexpr (count == 32) {                                                   \
+    STOKER_WGMMA(types, 64, 32, "%34", "%32, %33, keep, 1, 1, %35, %36");        \
+  } else if constexpr (count == 64) {                                            \
+    STOKER_WGMMA(types, 128, 64, "%66", "%64, %65, keep, 1, 1, %67, %68");       \
+  } else if constexpr (count == 96) {                                            \
+    STOKER_WGMMA(types, 192, 96, "%98", "%96, %97, keep, 1, 1, %99, %100");      \
+  } else {                                                                       \
+    STOKER_WGMMA(types, 256, 128, "%130", "%128, %129, keep, 1, 1, %131, %132"); \
+  }
 
 __device__ inline void begin_products() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
 
 // Starts sums = a * b + (accumulate ? sums : 0).
-template <bool bfloat16 = false, bool a_turned = false, bool b_turned = false>
-__device__ inline void start_product(Sums& sums, unsigned long long a, unsigned long long b,
-                                     bool accumulate) {
+template <bool bfloat16 = false, bool a_turned = false, bool b_turned = false, int count>
+__device__ inline void start_product(float (&sums)[count], unsigned long long a,
+                                     unsigned long long b, bool accumulate) {
   if constexpr (bfloat16) {
-    STOKER_WGMMA("bf16.bf16");
+    STOKER_ANY_WGMMA("bf16.bf16")
   } else {
-    STOKER_WGMMA("f16.f16");
+    STOKER_ANY_WGMMA("f16.f16")
   }
 }
 
@@ -65,13 +88,16 @@ __device__ inline void commit_products() {
 }
 
 // Naming the sums keeps the compiler from reading them early.
-__device__ inline void await_products(Sums& sums) {
-  asm volatile("wgmma.wait_group.sync.aligned 0;" : STOKER_SUMS::"memory");
+template <int count>
+__device__ inline void await_products(float (&sums)[count]) {
+  asm volatile("wgmma.wait_group.sync.aligned 0;" : STOKER_SUMS_32::"memory");
+#pragma unroll
+  for (int i = 32; i < count; ++i) asm volatile("" : "+f"(sums[i])::"memory");
 }
 
-#undef STOKER_WGMMA
-#undef STOKER_SUMS
-#undef STOKER_SUMS_16
-#undef STOKER_SUMS_4
+// Those of the last commit may go on.
+__device__ inline void await_all_but_last_products() {
+  asm volatile("wgmma.wait_group.sync.aligned 1;" ::: "memory");
+}
 
 }  // namespace stoker::hopper

@@ -2,12 +2,43 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
+#include <vector>
 
 #include "runtime/launches/vendor_blas.hpp"
 #include "stoker/ops.hpp"
 #include "support/numbers.hpp"
 
 namespace stoker::ops {
+namespace {
+
+struct Corner {
+  Array to;
+  Array from;
+};
+
+/// One or two, in one launch.
+void copy_corners(const Queue& queue, std::span<const Corner> corners) {
+  constexpr std::size_t group = 64;
+  constexpr std::size_t turns = 16;
+  const auto pieces = [](const Corner& corner) {
+    return corner.to.shape()[0] * divide_up(corner.to.shape()[1], group * turns);
+  };
+  std::vector<Argument> arguments{static_cast<std::uint32_t>(pieces(corners[0]))};
+  for (const Array* x :
+       {&corners[0].to, &corners[0].from, &corners.back().to, &corners.back().from}) {
+    arguments.emplace_back(std::array{static_cast<std::size_t>(first_index(*x)),
+                                      static_cast<std::size_t>(x->strides()[0]), x->shape()[0],
+                                      x->shape()[1]});
+    arguments.emplace_back(pointer_to(x->buffer()));
+  }
+  queue.launch(builtin_kernel(queue.device(), "matmul/pad.cl", "matmul_pad", corners[0].to.dtype(),
+                              {{"GROUP", group}, {"TURNS", turns}}),
+               {.grid = {pieces(corners[0]) + (corners.size() > 1 ? pieces(corners[1]) : 0)}},
+               arguments);
+}
+
+}  // namespace
 
 bool has_aligned_starts(const Matrix& matrix, std::size_t rows, std::size_t columns) {
   const std::optional<Storage> storage = storage_of(matrix, rows, columns);
@@ -51,24 +82,26 @@ bool needs_padding(const Array& x) {
 }
 
 void copy_corner(const Queue& queue, const Array& to, const Array& from) {
-  constexpr std::size_t group = 64;
-  constexpr std::size_t turns = 16;
-  const auto rectangle = [](const Array& x) -> std::array<std::size_t, 4> {
-    return {static_cast<std::size_t>(first_index(x)), static_cast<std::size_t>(x.strides()[0]),
-            x.shape()[0], x.shape()[1]};
-  };
-  queue.launch(builtin_kernel(queue.device(), "matmul/pad.cl", "matmul_pad", to.dtype(),
-                              {{"GROUP", group}, {"TURNS", turns}}),
-               {.grid = {to.shape()[0] * divide_up(to.shape()[1], group * turns)}},
-               std::array<Argument, 4>{rectangle(to), pointer_to(to.buffer()), rectangle(from),
-                                       pointer_to(from.buffer())});
+  copy_corners(queue, std::array{Corner{to, from}});
 }
 
-Array padded_copy(const Queue& queue, const Array& x) {
-  if (x.strides()[1] != 1) return padded_copy(queue, x.transpose()).transpose();
-  Array padded = empty(queue, padded_shape(x.shape()), x.dtype());
-  copy_corner(queue, padded, x);
-  return padded;
+void pad_operands(const Queue& queue, std::span<Array> operands, std::array<bool, 2> chosen) {
+  std::vector<Corner> corners;
+  for (std::size_t index = 0; index < operands.size(); ++index) {
+    if (!chosen.at(index)) continue;
+    Array& x = operands[index];
+    const bool by_rows = x.strides()[1] == 1;
+    const Array from = by_rows ? x : x.transpose();
+    const Array to = empty(queue, padded_shape(from.shape()), x.dtype());
+    corners.push_back({to, from});
+    x = by_rows ? to : to.transpose();
+  }
+  if (!corners.empty()) copy_corners(queue, corners);
+}
+
+Array padded_copy(const Queue& queue, Array x) {
+  pad_operands(queue, {&x, 1}, {true});
+  return x;
 }
 
 Buffer prepare_padded(const Queue& queue, const Array& matrix, Side /*side*/) {
@@ -81,8 +114,11 @@ Buffer prepare_padded(const Queue& queue, const Array& matrix, Side /*side*/) {
   return (needs_padding(matrix) ? padded_copy(queue, matrix) : matrix).buffer();
 }
 
-Array padded_form(const Array& matrix, const Buffer& prepared) {
-  return {prepared, matrix.dtype(), padded_shape(matrix.shape())};
+std::array<Array, 2> operand_forms(const MatmulProblem& p) {
+  const auto form = [](const Array& x, const Buffer& prepared) {
+    return prepared ? Array(prepared, x.dtype(), padded_shape(x.shape())) : x;
+  };
+  return {form(p.a.as_array(p.m, p.k), p.prepared_a), form(p.b.as_array(p.k, p.n), p.prepared_b)};
 }
 
 }  // namespace stoker::ops

@@ -26,10 +26,13 @@ bool needs_padding(const Array& x);
 /// Both have dense rows. What `from` does not reach becomes 0.
 void copy_corner(const Queue& queue, const Array& to, const Array& from);
 /// It is stored in the same order as `x`, which has a dense axis.
-Array padded_copy(const Queue& queue, const Array& x);
+Array padded_copy(const Queue& queue, Array x);
+/// Replaces the chosen ones by their padded_copy(), in one launch.
+void pad_operands(const Queue& queue, std::span<Array> operands, std::array<bool, 2> chosen);
 
 /// The prepared form of a 16-bit matrix: a padded copy, or its own memory if it needs none.
 Buffer prepare_padded(const Queue& queue, const Array& matrix, Side side);
-Array padded_form(const Array& matrix, const Buffer& prepared);
+/// A and B, each in its prepared form if it has one.
+std::array<Array, 2> operand_forms(const MatmulProblem& problem);
 
 }  // namespace stoker::ops

@@ -44,12 +44,9 @@ void call_vendor(const MatmulProblem& p) {
 }
 
 void call_vendor_padded(const MatmulProblem& p) {
-  const auto operand = [&](const Array& x, const Buffer& prepared) {
-    if (prepared) return padded_form(x, prepared);
-    return needs_padding(x) ? padded_copy(p.queue, x) : x;
-  };
-  const Array a = operand(p.a.as_array(p.m, p.k), p.prepared_a);
-  const Array b = operand(p.b.as_array(p.k, p.n), p.prepared_b);
+  std::array operands = operand_forms(p);
+  const auto& [a, b] = operands;
+  pad_operands(p.queue, operands, {needs_padding(a), needs_padding(b)});
   const Array out = p.c.as_array(p.m, p.n);
   const bool direct = has_aligned_lines(p.c, p.m, p.n);
   Array c = out;
