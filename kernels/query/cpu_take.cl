@@ -16,10 +16,16 @@
 #endif
 #define CHECKED(index) (IS_PLAIN(index) ? (long)(index) : checked_index(index, bounds, faults))
 
-// Loads four indices, and tells whether all are plain.
-INLINE bool load_plain(long* given, global const Index* indices, Bounds bounds) {
+INLINE ulong largest_of_four(const long* x) {
+  return max(max((ulong)x[0], (ulong)x[1]), max((ulong)x[2], (ulong)x[3]));
+}
+
+// Loads four indices, counted from the start, and tells whether all are in range.
+INLINE bool load_in_range(long* given, global const Index* indices, Bounds bounds) {
   UNROLL for (int i = 0; i < 4; ++i) given[i] = indices[i];
-  return IS_PLAIN(given[0]) && IS_PLAIN(given[1]) && IS_PLAIN(given[2]) && IS_PLAIN(given[3]);
+  if (IS_PLAIN(largest_of_four(given))) return true;
+  UNROLL for (int i = 0; i < 4; ++i) given[i] = wrapped_index(indices[i], bounds);
+  return IS_PLAIN(largest_of_four(given));
 }
 
 // The two ways below take `count` neighbouring rows, which are too short to pay for the kernel's
@@ -63,7 +69,7 @@ INLINE void take_rows(const Layout* layout, long count, global REAL* y, global c
       ROW_OF(2, 1) == 0) {
     for (; row + 4 <= count; row += 4) {
       long given[4];
-      if (!load_plain(given, indices + row, bounds)) break;
+      if (!load_in_range(given, indices + row, bounds)) break;
       UNROLL for (int i = 0; i < 4; ++i) {
         copy_bytes((global uchar*)y + (row + i) * ROW_BYTES,
                    (global const uchar*)(x + given[i] * stride), ROW_BYTES);
@@ -149,7 +155,7 @@ kernel void take(const Layout layout, global REAL* y, global const Index* indice
     if (!SAME_INDEX && x_step == 0 && y_step == 1 && index_step == 1) {
       for (; column + 4 <= end; column += 4) {
         long given[4];
-        if (!load_plain(given, row_indices + column, bounds)) break;
+        if (!load_in_range(given, row_indices + column, bounds)) break;
         UNROLL for (int i = 0; i < 4; ++i) to[column + i] = from[given[i] * stride];
       }
     }
