@@ -212,6 +212,11 @@ def summarise(interface: str, ratios: list[float]) -> None:
         )
 
 
+def least_ratio(row: tuple[Case, list[float]]) -> float:
+    theirs, *ours = row[1]
+    return theirs / max(ours)
+
+
 def line(case: Case, times: list[float]) -> str:
     theirs, cpp, python = times
     return f"{theirs * 1e6:10.1f} {theirs / cpp:6.2f}x {theirs / python:6.2f}x  {case}"
@@ -258,10 +263,16 @@ def main() -> int:
                 print(line(case, times), file=arguments.all, flush=True)
             if len(commands) < arguments.commands and (pair := survey.time_commands()):
                 commands.append(pair[0] / pair[1])
+    # A process can be half as fast for a second at a time, which is longer than a short case. So
+    # the worst are timed once more, and every side keeps its best.
+    rows.sort(key=least_ratio)
+    for case, times in rows[: arguments.worst]:
+        survey.load(case)
+        times[:] = map(min, times, survey.time(session) or times)
     session.close()
 
     print(f"{'peer_us':>10} {'C++':>7} {'Python':>7}")
-    rows.sort(key=lambda row: row[1][0] / max(row[1][1:]))
+    rows.sort(key=least_ratio)
     print("\n".join(line(*row) for row in rows[: arguments.worst]))
     summarise("C++", [times[0] / times[1] for _, times in rows])
     summarise("Python", [times[0] / times[2] for _, times in rows])
