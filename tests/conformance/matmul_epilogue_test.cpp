@@ -310,11 +310,10 @@ TEST_P(Conformance, HalvesTakeAnEpilogueInEveryLayout) {
   }
 }
 
-// On an H100 each shape takes another tiling, with more tiles than blocks, and between them K ends
-// at every step of a block.
+// With 132 SMs each shape takes another of the tilings in halves_plan.cpp, with more tiles than
+// blocks. Between them, K ends at every step of a block.
 TEST_P(Conformance, HalvesAreRightInTilesOfEverySize) {
   if (device.backend() != "cuda") GTEST_SKIP() << "other back ends have one kernel for all types";
-  int layout = 0;
   for (const auto [m, k, n] : {Extents{899, 765, 527},
                                {1501, 37, 1503},
                                {577, 533, 5041},
@@ -322,14 +321,17 @@ TEST_P(Conformance, HalvesAreRightInTilesOfEverySize) {
                                {3493, 521, 1673},
                                {5595, 661, 1317},
                                {1171, 803, 5019}}) {
-    const sk::Array a = stored(device, {m, k}, DType::bfloat16, layout % 2 == 1);
-    const sk::Array b = stored(device, {k, n}, DType::bfloat16, layout++ % 4 >= 2);
-    const sk::Array bias = small_numbers(device, {n}, DType::bfloat16);
-    const sk::Options layer{.dtype = DType::float32, .bias = bias};
-    EXPECT_EQ(sk::matmul_path(a, b, layer) == "hopper_halves",
-              device.properties().architecture == "sm_90");
-    const sk::Array exact = sk::matmul(a.astype(DType::float64), b.astype(DType::float64)) + bias;
-    EXPECT_EQ(numbers_in(sk::count_nonzero(sk::matmul(a, b, layer) - exact))[0], 0) << m;
+    for (const bool by_columns : {false, true}) {
+      const sk::Array a = stored(device, {m, k}, DType::bfloat16, by_columns);
+      const sk::Array b = stored(device, {k, n}, DType::bfloat16, by_columns);
+      const sk::Array bias = small_numbers(device, {n}, DType::bfloat16);
+      const sk::Options layer{.dtype = DType::float32, .bias = bias};
+      EXPECT_EQ(sk::matmul_path(a, b, layer) == "hopper_halves",
+                device.properties().architecture == "sm_90");
+      const sk::Array exact = sk::matmul(a.astype(DType::float64), b.astype(DType::float64)) + bias;
+      EXPECT_EQ(numbers_in(sk::count_nonzero(sk::matmul(a, b, layer) - exact))[0], 0)
+          << m << ", " << by_columns;
+    }
   }
 }
 

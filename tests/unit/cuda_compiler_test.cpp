@@ -159,17 +159,19 @@ TEST_F(Nvrtc, AKernelThatOnlyTheScanSeesDoesNoHarm) {
 
 // ptxas reports it when a change makes it spill, or run the tensor products one at a time.
 TEST_F(Nvrtc, TheHopperMatmulCompilesWithoutSpills) {
-  const std::vector<std::array<std::string, 3>> passes{
-      {"split", "0", "0"},  {"multiply", "0", "0"}, {"repair", "0", "0"}, {"multiply", "1", "0"},
-      {"repair", "1", "0"}, {"multiply", "0", "1"}, {"join", "1", "1"},   {"halves", "1", "0"}};
-  for (const auto& [pass, finishes, in_parts] : passes) {
+  // The last is the boxes down a tile of halves, whose widest tilings have the least to spare.
+  const std::vector<std::array<std::string, 4>> passes{
+      {"split", "0", "0"},    {"multiply", "0", "0"},    {"repair", "0", "0"},
+      {"multiply", "1", "0"}, {"repair", "1", "0"},      {"multiply", "0", "1"},
+      {"join", "1", "1"},     {"halves", "1", "0", "3"}, {"halves", "1", "0", "2"}};
+  for (const auto& [pass, finishes, in_parts, down] : passes) {
     const std::string log =
         build({sk::Language::cuda, sk::kernel_files().at("matmul/hopper/" + pass + ".cu")},
               {.flags = {"--ptxas-options=-v"},
                .macros = {{"RUN_STEPS", "4"},
                           {"IN_PARTS", in_parts},
-                          {"DOWN", "3"},
-                          {"ACROSS", "3"},
+                          {"DOWN", down},
+                          {"ACROSS", "(6 - DOWN)"},
                           {"ON_EACH_SM", "1"},
                           {"BFLOAT16", "1"},
                           {"A_TURNED", "0"},

@@ -18,7 +18,7 @@ class RingOf {
   // `memory` is aligned to the 1024 bytes over which the swizzle repeats.
   __device__ explicit RingOf(unsigned memory) : memory_(memory) {}
 
-  // By one thread, and before a cluster barrier.
+  // By one thread, and before a barrier of all that use the ring.
   __device__ void initialise() const {
     for (int slot = 0; slot < slots; ++slot) {
       barrier_init(filled(slot), 1);

@@ -53,10 +53,8 @@ double copies_us(const MatmulProblem& p, bool of_a, bool of_b) {
 double overlapped(double a, double b) { return std::sqrt(a * a + b * b); }
 
 /// Whether the boxes that the kernel reads would straddle lines of the cache.
-bool straddles_lines(const Matrix& x, std::size_t rows, std::size_t columns,
-                     const Buffer& prepared) {
+bool straddles_lines(const Matrix& x, std::size_t rows, std::size_t columns, bool copied) {
   const Storage storage = storage_of(x, rows, columns).value_or(Storage{});
-  const bool copied = prepared || must_be_copied(x, rows, columns, prepared);
   const std::size_t stride =
       copied ? padded_shape({rows, columns})[storage.transposed ? 0 : 1] : storage.stride;
   return stride % line_halves != 0;
@@ -71,14 +69,14 @@ double products_per_sm(const MatmulProblem& p) {
 HalvesPlan plan_halves(const MatmulProblem& p) {
   constexpr double start = 4.1;
   constexpr double us_per_straddling_box = 0.047;
-  const bool a_straddles = straddles_lines(p.a, p.m, p.k, p.prepared_a);
-  const bool b_straddles = straddles_lines(p.b, p.k, p.n, p.prepared_b);
+  HalvesPlan plan{.copied = {must_be_copied(p.a, p.m, p.k, p.prepared_a),
+                             must_be_copied(p.b, p.k, p.n, p.prepared_b)}};
+  const bool a_straddles = straddles_lines(p.a, p.m, p.k, plan.copied[0] || p.prepared_a);
+  const bool b_straddles = straddles_lines(p.b, p.k, p.n, plan.copied[1] || p.prepared_b);
   const double depth = real(round_up(p.k, hopper::step_depth)) / hopper::block_depth;
   const bool is_linear = p.finish.activation <= Activation::relu;
   const std::size_t sms = p.device.properties().compute_units;
 
-  HalvesPlan plan{.copied = {must_be_copied(p.a, p.m, p.k, p.prepared_a),
-                             must_be_copied(p.b, p.k, p.n, p.prepared_b)}};
   double least = INFINITY;
   for (const auto& [tiling, block_us, crowding_us, results_us] : tiling_costs) {
     const std::size_t tiles = divide_up(divide_up(p.m, hopper::box_side), tiling.down) *
