@@ -9,7 +9,6 @@ struct Access {
   static DeviceState& state(const Device& device) { return *device.state_; }
   static Marker& state(const Event& event) { return *event.marker_; }
   static Timeline& state(const Queue& queue) { return *queue.timeline_; }
-  static ModuleState& state(const Module& module) { return *module.state_; }
   static ListState& state(const CommandList& list) { return *list.state_; }
 
   static const std::shared_ptr<Marker>& shared(const Event& event) {

@@ -64,19 +64,18 @@ CUlaunchAttributeValue& KernelCall::add_attribute(CUlaunchAttributeID id) {
   return attribute.value;
 }
 
-const CUlaunchConfig& KernelCall::config_for(const Context& context, CUstream stream) {
+void KernelCall::configure_for(const Context& context, CUstream stream) {
   const bool early = kernel_.launches_early() && !launch_.cooperative;
   if (early || (launch_.dependent && context.capability >= 90)) {
     add_attribute(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
         .programmaticStreamSerializationAllowed = 1;
   }
   config_.hStream = stream;
-  return config_;
 }
 
 CUDA_KERNEL_NODE_PARAMS KernelCall::node() const {
   CUDA_KERNEL_NODE_PARAMS node{};
-  node.func = function();
+  node.func = kernel_.function();
   node.gridDimX = config_.gridDimX;
   node.gridDimY = config_.gridDimY;
   node.gridDimZ = config_.gridDimZ;

@@ -7,6 +7,7 @@
 #include "backends/command.hpp"
 #include "backends/cuda/context.hpp"
 #include "backends/cuda/module.hpp"
+#include "support/no_frame.hpp"
 
 namespace stoker::cuda {
 
@@ -18,12 +19,11 @@ class KernelCall {
   KernelCall& operator=(const KernelCall&) = delete;
   ~KernelCall() = default;
 
-  CUfunction function() const { return kernel_.function(); }
-  void** arguments() const { return arguments_; }
-  std::string_view operation() const { return kernel_.operation(); }
-
-  /// For a launch outside a graph. Call it once.
-  const CUlaunchConfig& config_for(const Context& context, CUstream stream);
+  STOKER_NO_FRAME void launch(const Context& context, CUstream stream) {
+    configure_for(context, stream);
+    check(api().cuLaunchKernelEx(&config_, kernel_.function(), arguments_, nullptr),
+          kernel_.operation());
+  }
 
   CUDA_KERNEL_NODE_PARAMS node() const;
   /// The cluster shape and the cooperative flag, where asked for.
@@ -34,6 +34,7 @@ class KernelCall {
  private:
   static constexpr std::size_t inline_words = 48;
 
+  void configure_for(const Context& context, CUstream stream);
   CUlaunchAttributeValue& add_attribute(CUlaunchAttributeID id);
 
   const backend::LaunchKernel& launch_;

@@ -68,10 +68,7 @@ class Queue final : public backend::Queue {
     const CurrentContext current(context_);
     const auto* const launch = std::get_if<backend::LaunchKernel>(&command.action);
     if (launch != nullptr && !launch->timestamps) {
-      KernelCall call(*launch, command.operands);
-      return check(api().cuLaunchKernelEx(&call.config_for(context_, stream_), call.function(),
-                                          call.arguments(), nullptr),
-                   call.operation());
+      return KernelCall(*launch, command.operands).launch(context_, stream_);
     }
     std::visit([&](const auto& action) { enqueue(action, command.operands); }, command.action);
   }
